@@ -1,0 +1,1 @@
+"""Gender estimates from gait."""

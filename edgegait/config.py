@@ -1,0 +1,114 @@
+"""The pipeline's settings."""
+
+import dataclasses
+import difflib
+import os
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Self
+
+from edgegait.errors import InputError
+
+Zone = tuple[float, float, float, float]
+
+MAX_ZONES = 64
+MAX_FILE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Config:
+    """Settings that describe a camera. The defaults suit most footage.
+
+    watch, ignore: rectangles (x, y, width, height) in the source's pixels. Only people whose
+        feet are in a watched zone are tracked; nothing in an ignored zone is seen.
+    view: the angle everyone walks at, 0 to 359; estimated for each walker if None.
+    rotate: degrees clockwise that make the picture upright.
+    median: the side of the median filter, 1 to 8; follows the frame size if None.
+    energy_threshold: GEI values below this become 0.
+    reduce: process every side divided by 1, 2, 4 or 8; follows the frame size if None.
+    """
+
+    watch: Sequence[Zone] = ()
+    ignore: Sequence[Zone] = ()
+    view: int | None = None
+    rotate: int = 0
+    median: int | None = None
+    energy_threshold: float = 0.0
+    reduce: int | None = None
+
+    def __post_init__(self) -> None:
+        for key in ("watch", "ignore"):
+            object.__setattr__(self, key, _zones(key, getattr(self, key)))
+        self._check_whole("view", range(360), "a whole number from 0 to 359")
+        self._check_whole("rotate", (0, 90, 180, 270), "0, 90, 180 or 270")
+        self._check_whole("median", range(1, 9), "a whole number from 1 to 8")
+        self._check_whole("reduce", (1, 2, 4, 8), "1, 2, 4 or 8")
+        if not (_is_number(self.energy_threshold) and 0 <= self.energy_threshold < 1):
+            raise InputError(
+                f"energy_threshold must be at least 0 and under 1, not {self.energy_threshold!r}"
+            )
+
+    def _check_whole(self, key: str, allowed: Sequence[int], wording: str) -> None:
+        value = getattr(self, key)
+        if value is None and getattr(Config, key) is None:
+            return
+        if not _is_number(value) or value not in allowed:
+            raise InputError(f"{key} must be {wording}, not {value!r}")
+        object.__setattr__(self, key, int(value))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a TOML file whose keys are this class's fields, in any letter case."""
+        try:
+            with Path(path).open(encoding="utf-8-sig") as file:
+                text = file.read(MAX_FILE_BYTES + 1)
+            if len(text) > MAX_FILE_BYTES:
+                raise InputError("a settings file may hold at most 1 MB")
+            return cls(**_known_keys(tomllib.loads(text)))
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from error
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path}: save the file as UTF-8, as TOML requires") from error
+        except (tomllib.TOMLDecodeError, InputError) as error:
+            raise InputError(f"{path}: {error}") from error
+
+
+def _known_keys(table: dict[str, Any]) -> dict[str, Any]:
+    names = [field.name for field in dataclasses.fields(Config)]
+    values: dict[str, Any] = {}
+    for written, value in table.items():
+        key = written.lower().replace("-", "_")
+        if key not in names:
+            close = difflib.get_close_matches(key, names, 1)
+            hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(names)}"
+            raise InputError(f"unknown key {written!r}: {hint}")
+        if key in values:
+            raise InputError(f"{key} is set twice")
+        values[key] = value
+    return values
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real | Integral) and not isinstance(value, bool)
+
+
+def _zones(key: str, zones: Any) -> tuple[Zone, ...]:
+    if not isinstance(zones, list | tuple) or (zones and _is_number(zones[0])):
+        zones = [zones]
+    if len(zones) > MAX_ZONES:
+        raise InputError(f"{key} may hold at most {MAX_ZONES} zones, not {len(zones)}")
+    for zone in zones:
+        if not (
+            isinstance(zone, list | tuple)
+            and len(zone) == 4
+            and all(_is_number(value) and 0 <= value < 1e6 for value in zone)
+            and min(zone[2:]) >= 2
+        ):
+            raise InputError(
+                f"{key} zones must be [x, y, width, height] in pixels, "
+                f"at least 2 wide and high, not {zone!r}"
+            )
+    return tuple(tuple(zone) for zone in zones)

@@ -1,0 +1,1 @@
+"""Data sets, fitting, evaluation and compiling. Needs the `train` extra."""
