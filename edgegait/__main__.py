@@ -1,0 +1,3 @@
+from edgegait.cli.main import main
+
+main()

@@ -1,0 +1,109 @@
+"""The `edgegait` command: finds a subcommand, and turns every failure into one line."""
+
+import importlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from edgegait.cli.terminal import note
+from edgegait.errors import EdgegaitError
+
+# The summaries stand here so that --help imports no command.
+COMMANDS = {
+    "demo": "Watch simulated walkers go through the real pipeline.",
+    "run": "Estimate each walker in a video, folder, stream or camera.",
+    "predict": "Estimate from GEI pictures or folders of silhouettes.",
+    "collect": "Save the GEIs that a camera sees, to label and train on.",
+    "train": "Train a model on labelled GEIs or silhouettes.",
+    "evaluate": "Score a model on labelled data.",
+    "compile": "Compile a model for this machine or a Raspberry Pi.",
+    "simulate": "Make footage or data sets of simulated walkers.",
+    "bench": "Time the pipeline on this machine.",
+    "doctor": "Check the CPU, cameras, model and installation.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"edgegait.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="edgegait", message="edgegait %(version)s")
+def group() -> None:
+    """Gender estimates from gait, on the device. Start with: edgegait demo"""
+
+
+class _NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(f"edgegait: {record.getMessage()}")
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    try:
+        with group.make_context("edgegait", list(arguments) or ["--help"]) as context:
+            group.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    finally:
+        sys.stdout.flush()
+    return 0
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, click.UsageError) and error.ctx:
+        return f"{error.format_message()} (see {error.ctx.command_path} --help)"
+    if isinstance(error, click.ClickException):
+        return error.format_message()
+    if isinstance(error, EdgegaitError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return f"unexpected {type(error).__name__}: {error} (EDGEGAIT_DEBUG=1 shows where)"
+
+
+def _discard_output() -> None:
+    """Python flushes standard output at exit, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run one command and exit with its status."""
+    handler = _NoteHandler()
+    logging.root.addHandler(handler)
+    try:
+        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
+    except (KeyboardInterrupt, click.Abort):
+        status = 128 + signal.SIGINT
+    except BrokenPipeError:
+        _discard_output()
+        status = 0
+    except Exception as error:
+        if os.environ.get("EDGEGAIT_DEBUG"):
+            raise
+        note(f"edgegait: error: {_describe(error)}")
+        status = error.exit_code if isinstance(error, click.ClickException) else 1
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
+    finally:
+        logging.root.removeHandler(handler)
+    sys.exit(status)

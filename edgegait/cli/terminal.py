@@ -1,0 +1,93 @@
+"""What commands share for talking to a terminal or a pipe. rich loads only where it draws."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+import click
+
+from edgegait.redaction import redact
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON lines, as when piped."
+)
+
+
+def wants_json(as_json: bool) -> bool:
+    """Whether standard output is for a program rather than a person."""
+    return as_json or not sys.stdout.isatty()
+
+
+def print_json(values: Mapping[str, object]) -> None:
+    """Print one JSON line at once."""
+    sys.stdout.write(json.dumps(values) + "\n")
+    sys.stdout.flush()
+
+
+def printable(text: str) -> str:
+    """One line with no control characters, which a file's name could send to the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
+
+
+def note(message: str) -> None:
+    """Print one line on standard error, with no password in it."""
+    print(printable(redact(message)), file=sys.stderr, flush=True)
+
+
+@cache
+def console() -> "Console":
+    """The rich console on standard output. Strings are plain text: style with rich.text.Text."""
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def print_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None
+) -> None:
+    """Print a small table for a person."""
+    from rich import box
+    from rich.table import Table
+
+    table = Table(title=title, box=box.SIMPLE_HEAD, title_justify="left", pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*("" if cell is None else printable(str(cell)) for cell in row))
+    console().print(table)
+
+
+@contextmanager
+def progress(description: str, total: float | None = None) -> Iterator[Callable[..., None]]:
+    """Show a bar on standard error if that is a terminal.
+
+    Yields `update(advance=1, **changes)`; `changes` may set completed, total or description.
+    """
+    if not sys.stderr.isatty():
+        yield lambda advance=1, **changes: None
+        return
+
+    from rich import progress as bars
+    from rich.console import Console
+
+    with bars.Progress(
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        console=Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True),
+        transient=True,
+        refresh_per_second=5,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task(printable(description), total=total)
+        yield lambda advance=1, **changes: bar.update(task, advance=advance, **changes)

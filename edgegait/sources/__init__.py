@@ -1,0 +1,1 @@
+"""Files, folders, streams and cameras, read as frames."""
