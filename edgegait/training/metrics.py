@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from edgegait.events import Estimate
-from edgegait.training.splits import Mask
-from edgegait.training.walks import Walks
+from edgegait.training.samples import Mask, Samples
 
 DRAWS = 1000
 VIEW_TOLERANCE = 18
@@ -128,19 +127,19 @@ def _interval(drawn: _Drawn | None) -> Interval | None:
     )
 
 
-def score(walks: Walks, answers: Answers, seed: int = 0) -> Scores:
+def score(samples: Samples, answers: Answers, seed: int = 0) -> Scores:
     """Score the likelier gender of every walk; a walk with no probability counts as wrong."""
-    female, everyone = walks.female, np.ones(len(walks), bool)
+    female, everyone = samples.female, np.ones(len(samples), bool)
     right = np.where(female, answers.p_female >= 0.5, answers.p_female < 0.5)
-    turn = np.abs((answers.view - walks.view + 180) % 360 - 180)
-    draw = _Bootstrap(walks.person, seed)
+    turn = np.abs((answers.view - samples.view + 180) % 360 - 180)
+    draw = _Bootstrap(samples.person, seed)
     hers, his = draw.share(right, female), draw.share(right, ~female)
     answered = [draw.share(right, answers.answered & gender) for gender in (female, ~female)]
     close = (answers.view >= 0) & (turn <= VIEW_TOLERANCE)
     return Scores(
         people=draw.people,
         women=len(np.unique(draw.index[female])),
-        walks=len(walks),
+        walks=len(samples),
         ccr=_interval(draw.share(right, everyone)),
         balanced_accuracy=_interval(_balanced(hers, his)),
         recall_female=_interval(hers),
@@ -148,24 +147,22 @@ def score(walks: Walks, answers: Answers, seed: int = 0) -> Scores:
         auc=_interval(draw.auc(answers.p_female, female)),
         unknown=_interval(draw.share(~answers.answered, everyone)),
         answered_balanced_accuracy=_interval(_balanced(*answered)),
-        view_accuracy=_interval(draw.share(close, walks.view >= 0)),
+        view_accuracy=_interval(draw.share(close, samples.view_known)),
     )
 
 
-def breakdown(
-    walks: Walks, answers: Answers, condition: NDArray[np.str_], seed: int = 0
-) -> Breakdown:
+def breakdown(samples: Samples, answers: Answers, seed: int = 0) -> Breakdown:
     """Scores for all walks, for each known angle and for each named condition."""
 
     def part(chosen: Mask) -> Scores:
-        return score(walks.subset(chosen), answers.take(chosen), seed)
+        return score(samples[chosen], answers.take(chosen), seed)
 
-    views = np.unique(walks.view[walks.view >= 0]).tolist()
-    conditions = sorted(set(condition.tolist()) - {""}, key=lambda c: (c != "normal", c))
+    views = np.unique(samples.view[samples.view_known]).tolist()
+    conditions = sorted(set(samples.condition.tolist()) - {""}, key=lambda c: (c != "normal", c))
     return Breakdown(
-        all=score(walks, answers, seed),
-        by_view={view: part(walks.view == view) for view in views},
-        by_condition={name: part(condition == name) for name in conditions},
+        all=score(samples, answers, seed),
+        by_view={view: part(samples.view_known & (samples.view == view)) for view in views},
+        by_condition={name: part(samples.condition == name) for name in conditions},
     )
 
 
@@ -175,10 +172,10 @@ class CalibrationBin(TypedDict):
     walks: int
 
 
-def calibration(walks: Walks, answers: Answers, bins: int = 10) -> list[CalibrationBin]:
+def calibration(samples: Samples, answers: Answers, bins: int = 10) -> list[CalibrationBin]:
     """How often walks given each probability were women's, were the genders equally common."""
     scored = ~np.isnan(answers.p_female)
-    p_female, female = answers.p_female[scored], walks.female[scored]
+    p_female, female = answers.p_female[scored], samples.female[scored]
     if female.all() or not female.any():
         return []
     weight = np.where(female, 1 / female.sum(), 1 / (~female).sum())

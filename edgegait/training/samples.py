@@ -1,0 +1,117 @@
+"""Labelled GEIs, which stay on disk until they are asked for."""
+
+import dataclasses
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from edgegait import energy
+from edgegait.errors import InputError
+
+SHAPE = (128, 88)
+BATCH = 512
+
+Mask = NDArray[np.bool_]
+Reader = Callable[[NDArray[np.intp]], NDArray[np.float32]]
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """One row per walk. Indexing with a mask or indices gives a cheap subset.
+
+    `view` is 0 to 359 as seen; where `view_known` is false it is a model's estimate.
+    `origin` names the data set within which a person's id is unique.
+    """
+
+    person: NDArray[np.str_]
+    female: Mask
+    view: NDArray[np.int16]
+    view_known: Mask
+    condition: NDArray[np.str_]
+    rows: NDArray[np.intp]
+    read: Reader
+    origin: str = "own"
+
+    @classmethod
+    def of(
+        cls,
+        energies: NDArray[Any],
+        person: ArrayLike,
+        female: ArrayLike,
+        view: ArrayLike,
+        condition: ArrayLike | None = None,
+        origin: str = "own",
+    ) -> Self:
+        """Wrap GEIs that are already in memory: floats in 0..1, or uint8."""
+        count = len(energies)
+        if energies.shape[1:] != SHAPE:
+            raise InputError(f"GEIs must have shape (N, 128, 88), not {energies.shape}")
+
+        def column(values: ArrayLike, dtype: type) -> NDArray[Any]:
+            return np.broadcast_to(np.asarray(values, dtype), count).copy()
+
+        full = np.float32(255 if energies.dtype == np.uint8 else 1)
+        return cls(
+            person=column(person, str),
+            female=column(female, bool),
+            view=column(view, np.int16),
+            view_known=column(True, bool),
+            condition=column("" if condition is None else condition, str),
+            rows=np.arange(count),
+            read=lambda rows: np.divide(energies[rows], full, dtype=np.float32),
+            origin=origin,
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: NDArray[Any] | slice | list[int]) -> Self:
+        columns = vars(self).items()
+        return dataclasses.replace(
+            self, **{name: one[chosen] for name, one in columns if isinstance(one, np.ndarray)}
+        )
+
+    def energies(self) -> NDArray[np.float32]:
+        """Every GEI at once, at 45 kB each: on a large set use `batches` or `features`."""
+        return self.read(self.rows)
+
+    def batches(self) -> Iterator[NDArray[np.float32]]:
+        for start in range(0, len(self), BATCH):
+            yield self.read(self.rows[start : start + BATCH])
+
+    def features(self, blocks: Sequence[int], coefficients: int) -> NDArray[np.float32]:
+        table = np.empty((len(self), len(blocks) * coefficients), np.float32)
+        for number, batch in enumerate(self.batches()):
+            start = number * BATCH
+            table[start : start + len(batch)] = energy.features(batch, blocks, coefficients)
+        return table
+
+    def headcount(self) -> tuple[int, int]:
+        """How many women and how many men there are."""
+        return len(set(self.person[self.female])), len(set(self.person[~self.female]))
+
+    def identities(self) -> list[str]:
+        """The people as digests, which let a model remember them without listing names."""
+        return sorted(self._identity(person) for person in set(self.person))
+
+    def among(self, identities: Sequence[str]) -> Mask:
+        """Which walks are by the people whose digests are listed."""
+        listed = set(identities)
+        people, index = np.unique(self.person, return_inverse=True)
+        return np.array([self._identity(person) in listed for person in people], bool)[index]
+
+    def _identity(self, person: str) -> str:
+        return hashlib.sha256(f"{self.origin}/{person}".encode()).hexdigest()[:12]
+
+    def folds(self, count: int, seed: int = 0) -> list[Mask]:
+        """Test masks that share out whole people, and each gender evenly."""
+        people, first, index = np.unique(self.person, return_index=True, return_inverse=True)
+        order = np.random.default_rng(seed).permutation(len(people))
+        order = order[np.argsort(~self.female[first][order], kind="stable")]
+        fold = np.empty(len(people), int)
+        fold[order] = np.arange(len(people)) % count
+        return [fold[index] == number for number in range(min(count, len(people)))]
