@@ -1,0 +1,106 @@
+"""Gait energy images and their block DCT."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from edgegait._native.dct import ZIGZAG, transform_many
+from edgegait._native.silhouette import Accumulator
+from edgegait.errors import InputError
+from edgegait.events import Energy
+from edgegait.frame import MAX_SIDE
+
+HEIGHT, WIDTH = SHAPE = (128, 88)
+BLOCKS = 176
+_ZIGZAG_RANK = np.argsort([row * 8 + column for row, column in ZIGZAG])
+
+
+def gei(silhouettes: Iterable[ArrayLike], threshold: float = 0.0) -> Energy:
+    """The mean of the aligned masks, float32 (128, 88). Values under `threshold` become 0.
+
+    Masks may be of any size, and boolean, 0/1 or 0/255. Empty ones are passed over.
+    """
+    accumulator = Accumulator()
+    for silhouette in silhouettes:
+        mask = _picture(silhouette, "silhouette")
+        if mask.dtype != np.uint8:
+            mask = (mask if mask.dtype == np.bool_ else mask > mask.max() / 2).view(np.uint8)
+        accumulator.add(np.ascontiguousarray(mask))
+    if not accumulator.count:
+        raise InputError("a GEI needs at least one silhouette that is not empty")
+    energy = np.empty(SHAPE, np.float32)
+    accumulator.mean(threshold, energy)
+    return energy
+
+
+def fit_energy(image: ArrayLike) -> Energy:
+    """A grey GEI picture (uint8, or float 0..1) scaled to 128 high and centred in 88 columns.
+
+    A picture that is 128x88 already is not moved.
+    """
+    picture = _picture(image, "GEI")
+    energy = picture.astype(np.float32)
+    if picture.dtype == np.uint8:
+        energy /= 255
+    if energy.shape == SHAPE:
+        return energy
+    height, width = energy.shape
+    mass = np.concatenate([[0], energy.sum(0).cumsum(dtype=np.float64)])
+    if not mass[-1] > 0:
+        raise InputError("the GEI is empty")
+    median = float(np.interp(mass[-1] / 2, mass, np.arange(width + 1)))
+    step = height / HEIGHT
+    columns = _windows(median - WIDTH / 2 * step, step, WIDTH, width)
+    fitted: Energy = np.clip(_row_weights(height) @ energy @ columns.T, 0, 1)
+    return fitted
+
+
+def block_dct(energy: ArrayLike) -> NDArray[np.float32]:
+    """The orthonormal DCT-II of each 8x8 block, left to right and top down: (176, 8, 8)."""
+    picture = _picture(energy, "GEI")
+    if picture.shape != SHAPE:
+        raise InputError(f"a GEI must be {SHAPE}, not {picture.shape}")
+    zigzag = features(picture[None], range(BLOCKS), 64).reshape(BLOCKS, 64)
+    return zigzag.take(_ZIGZAG_RANK, axis=1).reshape(BLOCKS, 8, 8)
+
+
+def features(energies: ArrayLike, blocks: Sequence[int], coefficients: int) -> NDArray[np.float32]:
+    """The first zig-zag `coefficients` of each of `blocks`, for each GEI in (N, 128, 88)."""
+    stack = np.ascontiguousarray(energies, np.float32)
+    if stack.shape[1:] != SHAPE:
+        raise InputError(f"GEIs must be (N, {HEIGHT}, {WIDTH}), not {stack.shape}")
+    try:
+        out = np.empty((len(stack), len(blocks) * coefficients), np.float32)
+        transform_many(stack, np.asarray(blocks, np.int32), coefficients, out)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    return out
+
+
+def _picture(image: ArrayLike, name: str) -> NDArray[np.uint8 | np.float32 | np.bool_]:
+    picture = np.asarray(image)
+    if picture.ndim != 2 or not picture.size or max(picture.shape) > MAX_SIDE:
+        raise InputError(f"a {name} must be (H, W), 1 to {MAX_SIDE} px, not {picture.shape}")
+    if picture.dtype.kind not in "buif":
+        raise InputError(f"a {name} must hold numbers, not {picture.dtype}")
+    if picture.dtype.kind == "f" and not np.isfinite(picture).all():
+        raise InputError(f"a {name} must not hold NaN or infinity")
+    return picture
+
+
+def _windows(start: float, step: float, count: int, size: int) -> NDArray[np.float32]:
+    """Resampling weights (count, size), with the window that silhouettes are aligned by."""
+    reach = max(1.0, step) / 2
+    centres = (start + (np.arange(count, dtype=np.float32) + 0.5) * step)[:, None]
+    distance = np.abs(np.arange(0.5, size, dtype=np.float32) - centres)
+    weights: NDArray[np.float32] = np.clip(reach + 0.5 - distance, 0, 1) / (2 * reach)
+    return weights
+
+
+@lru_cache(maxsize=8)
+def _row_weights(height: int) -> NDArray[np.float32]:
+    weights = _windows(0, height / HEIGHT, HEIGHT, height)
+    weights /= weights.sum(1, keepdims=True)
+    return weights
