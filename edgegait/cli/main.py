@@ -26,6 +26,8 @@ COMMANDS = {
     "bench": "Time the pipeline on this machine.",
     "doctor": "Check the CPU, cameras, model and installation.",
 }
+# NumPy would start a thread for each core, which spins while these commands need the core.
+_WITHOUT_BLAS = ("demo", "run", "predict")
 
 
 class _LazyGroup(click.Group):
@@ -35,6 +37,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if cmd_name in _WITHOUT_BLAS:
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = importlib.import_module(f"edgegait.cli.{cmd_name}").command
         return command
 
@@ -86,6 +90,7 @@ def _discard_output() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one command and exit with its status."""
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     handler = _NoteHandler()
     logging.root.addHandler(handler)
     try:

@@ -33,6 +33,7 @@ class Camera:
     live: bool
     pipeline: "Pipeline"
     stats: Stats = field(default_factory=Stats)
+    fps: float | None = None  # the nominal rate, where known
 
 
 class Output:

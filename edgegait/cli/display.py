@@ -1,0 +1,98 @@
+"""A run as a person sees it: a line for each answer, progress, and a closing summary."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+
+from edgegait.cli.terminal import console
+from edgegait.events import ADVICE, Estimate, Event, Gender
+from edgegait.outputs.base import Camera, Output
+
+STYLES: dict[Gender, str] = {"female": "bold dark_orange", "male": "bold cyan", "unknown": "dim"}
+
+
+def details(answer: Estimate | Event) -> str:
+    """What stands after the gender: the probability, the angle and any reason."""
+    parts = []
+    if answer.p_female is not None:
+        parts.append(f"p_female {answer.p_female:.2f}")
+        if answer.view is not None:
+            parts.append(f"view {answer.view:3d}")
+    if answer.reason:
+        parts.append(ADVICE[answer.reason][0])
+    return "  ".join(parts)
+
+
+def counted(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
+
+
+class AnswerLines(Output):
+    """Prints each track's last answer, and from a live source each change of answer before it."""
+
+    def __init__(self) -> None:
+        self._shown: dict[tuple[str, int], Gender] = {}
+
+    def on_events(self, camera: Camera, events: Sequence[Event]) -> None:
+        for event in events:
+            key = (camera.name, event.track)
+            if event.type == "end":
+                self._shown.pop(key, None)
+                self._print(event, "left" if camera.live else "")
+            elif camera.live and event.gender != self._shown.get(key):
+                self._shown[key] = event.gender
+                self._print(event, "here")
+
+    def _print(self, event: Event, state: str) -> None:
+        from rich.text import Text
+
+        if event.wall_time is None:
+            when = f"{event.time:7.1f} s"
+        else:
+            when = f"{datetime.fromtimestamp(event.wall_time):%H:%M:%S}"
+        who = " ".join(filter(None, (event.camera, f"track {event.track:<3d}", state)))
+        gender = (f"{event.gender:<7}", STYLES[event.gender])
+        line = Text.assemble((when, "dim"), f"  {who}  ", gender, f"  {details(event)}")
+        console().print(line, soft_wrap=True)
+
+
+class ProgressLine(Output):
+    """Feeds the `update` of `terminal.progress`."""
+
+    def __init__(self, update: Callable[..., None]) -> None:
+        self._update = update
+        self._cameras: Sequence[Camera] = ()
+
+    def open(self, cameras: Sequence[Camera]) -> None:
+        self._cameras = cameras
+
+    def on_tick(self) -> None:
+        frames = sum(camera.stats.frames for camera in self._cameras)
+        self._update(0, completed=frames, description=", ".join(map(self._state, self._cameras)))
+
+    def _state(self, camera: Camera) -> str:
+        stats = camera.stats
+        name = f"{camera.name} " if len(self._cameras) > 1 else ""
+        if not stats.online:
+            return name + ("offline" if stats.problem else "opening")
+        if camera.live:
+            return f"{name}{stats.fps:.0f} fps, {stats.latency * 1000:.0f} ms"
+        return name + counted(stats.frames, "frame", "frames")
+
+
+def summary(cameras: Sequence[Camera], seconds: float) -> Iterator[str]:
+    """For each camera: who was seen, how fast, and what to change if nobody was scored."""
+    for camera in cameras:
+        tally, stats = camera.pipeline.tally, camera.stats
+        if not stats.frames:
+            yield f"{camera.label}: no frames"
+            continue
+        people = counted(tally.people, "person", "people")
+        genders = ", ".join(f"{tally.genders[g]} {g}" for g in STYLES if tally.genders[g])
+        dropped = f", {stats.dropped:,} dropped" if camera.live else ""
+        yield (
+            f"{camera.label}: {people}{f' ({genders})' if genders else ''}; "
+            f"{counted(stats.frames, 'frame', 'frames')} in {seconds:.1f} s, "
+            f"{stats.frames / seconds:,.0f} a second{dropped}"
+        )
+        if advice := tally.advice():
+            yield advice

@@ -1,0 +1,135 @@
+"""Options that several commands share."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from edgegait.errors import InputError
+
+if TYPE_CHECKING:
+    from edgegait.config import Config
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_NAMED = re.compile(r"([A-Za-z0-9_-]+)=(.+)", re.DOTALL)
+
+
+class Numbers(click.ParamType[tuple[int, ...]]):
+    """Whole numbers in one argument, such as 640x480 or 10,20,300,200."""
+
+    def __init__(self, name: str, example: str) -> None:
+        self.name, self._example = name, example
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[int, ...]:
+        numbers = self._split(value)
+        if len(numbers) != len(self._split(self._example)) or not all(map(str.isdecimal, numbers)):
+            self.fail(f"{value!r} is not {self.name}, such as {self._example}", param, ctx)
+        return tuple(map(int, numbers))
+
+    @staticmethod
+    def _split(text: str) -> list[str]:
+        return re.split(r"[\s,;xX\u00d7]+", text.strip(" []()"))
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+_ZONE = Numbers("X,Y,W,H", "0,120,640,360")
+
+model_option = click.option(
+    "--model",
+    metavar="M",
+    help="default, simulated, NAME.model or NAME.so.  [default: default]",
+)
+
+source_options = _together(
+    click.option(
+        "--fps",
+        type=float,
+        help="Frames a second: of a folder (25 unless given), of a file in place of its own "
+        "times, or to ask a camera for.",
+    ),
+    click.option("--size", type=Numbers("WxH", "640x480"), help="The size to ask a camera for."),
+)
+
+config_options = _together(
+    click.option(
+        "--config",
+        "config_files",
+        metavar="[NAME=]FILE",
+        multiple=True,
+        help="A TOML file of the settings below, for every camera or the one named.",
+    ),
+    click.option(
+        "--watch", type=_ZONE, multiple=True, help="Track only feet in this zone. Repeatable."
+    ),
+    click.option("--ignore", type=_ZONE, multiple=True, help="See nothing here. Repeatable."),
+    click.option("--view", type=int, help="The angle everyone walks at: 0 to the camera, 90 left."),
+    click.option("--rotate", type=int, help="Degrees clockwise that make the picture upright."),
+    click.option("--median", type=int, help="The median filter's side, 1 to 8."),
+    click.option("--energy-threshold", type=float, help="GEI values below this become 0."),
+    click.option("--reduce", type=int, help="Divide the frame's sides by 1, 2, 4 or 8."),
+)
+
+
+def split_name(argument: str) -> tuple[str | None, str]:
+    """The parts of NAME=VALUE. A file that exists is never split."""
+    named = _NAMED.fullmatch(argument)
+    return (named[1], named[2]) if named and not os.path.exists(argument) else (None, argument)
+
+
+def take_configs(options: dict[str, Any], names: Sequence[str]) -> dict[str, "Config"]:
+    """Remove the values of `config_options` from `options`; return each camera's settings."""
+    from edgegait.config import Config
+
+    flags = {field.name: options.pop(field.name) for field in dataclasses.fields(Config)}
+    flags = {key: value for key, value in flags.items() if value not in (None, ())}
+    files: dict[str | None, Config] = {}
+    for name, path in map(split_name, options.pop("config_files")):
+        if name is not None and name not in names:
+            raise InputError(f"--config names {name}, but the cameras are {', '.join(names)}")
+        if name in files:
+            raise InputError(f"--config is given twice for {name or 'every camera'}")
+        files[name] = Config.load(path)
+    shared = files.get(None, Config())
+    return {name: dataclasses.replace(files.get(name, shared), **flags) for name in names}
+
+
+def refuse_overwriting(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Stop before an output replaces an input or another output, by whatever name."""
+    taken = [path for path in inputs if path]
+    for output in filter(None, outputs):
+        for other in taken:
+            if _is_same(output, other) or _is_frame_of(output, other):
+                raise InputError(f"writing {output} would overwrite {other}: choose another name")
+        taken.append(output)
+
+
+def _is_same(first: str, second: str) -> bool:
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _is_frame_of(path: str, folder: str) -> bool:
+    if not os.path.isdir(folder):
+        return False
+    from edgegait.sources.pictures import is_picture
+
+    return any(
+        is_picture(os.path.basename(name)) and _is_same(os.path.dirname(name), folder)
+        for name in (os.path.abspath(path), os.path.realpath(path))
+    )

@@ -1,0 +1,79 @@
+"""edgegait predict"""
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from edgegait.cli.options import model_option
+from edgegait.cli.terminal import console, json_option, note, printable, progress, wants_json
+
+if TYPE_CHECKING:
+    from edgegait.events import Estimate
+
+MAX_PATH_COLUMN = 48
+
+Answers = Sequence[tuple[str, "Estimate"]]
+
+
+@click.command("predict")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@model_option
+@click.option(
+    "--view", type=click.IntRange(0, 359), help="The walking angle, if known; else it is estimated."
+)
+@json_option
+def command(paths: tuple[str, ...], model: str | None, view: int | None, as_json: bool) -> None:
+    """Estimate gender from gait energy images (GEIs) or silhouettes.
+
+    PATH is a GEI picture, a folder of one walk's silhouettes, or a folder that holds any number of
+    either, at any depth. A path that cannot be used is reported, and the others are answered.
+    """
+    from edgegait.batch import estimate_paths, find_walks
+    from edgegait.errors import InputError
+    from edgegait.model import Model
+
+    loaded = Model.load(model)
+    walks = [walk for path in paths for walk in find_walks(path)]
+    width = min(max(map(len, walks)), MAX_PATH_COLUMN)
+    failed = False
+    with progress("estimating", len(walks)) as update:
+        for results in estimate_paths(loaded, walks, view):
+            answers = []
+            for path, result in results:
+                if isinstance(result, InputError):
+                    note(f"edgegait: error: {result}")
+                    failed = True
+                else:
+                    answers.append((path, result))
+            if wants_json(as_json):
+                _print_json(answers)
+            elif answers:
+                _print_lines(answers, width)
+            update(len(results))
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _print_json(answers: Answers) -> None:
+    rows = ({"path": path, **estimate._asdict()} for path, estimate in answers)
+    sys.stdout.write("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def _print_lines(answers: Answers, width: int) -> None:
+    from rich.segment import Segment, Segments
+
+    from edgegait.cli.display import STYLES, details
+
+    # Segments skip rich's layout, which takes longer than the estimates.
+    styles = {gender: console().get_style(style) for gender, style in STYLES.items()}
+    segments = []
+    for path, estimate in answers:
+        segments += [
+            Segment(f"{printable(path):<{width}}  "),
+            Segment(f"{estimate.gender:<7}", styles[estimate.gender]),
+            Segment(f"  {details(estimate)}\n"),
+        ]
+    console().print(Segments(segments), crop=False, end="")

@@ -1,0 +1,91 @@
+"""edgegait run"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from edgegait.cli.network import network_options, network_outputs
+from edgegait.cli.options import (
+    config_options,
+    model_option,
+    refuse_overwriting,
+    source_options,
+    split_name,
+    take_configs,
+)
+from edgegait.cli.terminal import json_option
+from edgegait.errors import InputError
+
+if TYPE_CHECKING:
+    from edgegait.outputs.base import Output
+
+
+@click.command("run")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, envvar="EDGEGAIT_SOURCE")
+@model_option
+@json_option
+@click.option("--annotate", metavar="OUT.mp4", help="Write a video with boxes, labels and GEIs.")
+@click.option("--mot", metavar="FILE", help="Write the tracks as MOTChallenge rows.")
+@source_options
+@config_options
+@network_options
+def command(
+    sources: tuple[str, ...],
+    model: str | None,
+    as_json: bool,
+    annotate: str | None,
+    mot: str | None,
+    fps: float | None,
+    size: tuple[int, int] | None,
+    **options: Any,
+) -> None:
+    """Estimate the gender of each walker that a fixed camera sees.
+
+    SOURCE is a video file, a folder of frames, a stream (rtsp://..., http://...), a USB camera's
+    number, or picamera. Several run side by side; write NAME=SOURCE to name a camera.
+    EDGEGAIT_SOURCE in the environment serves instead, and keeps a password out of `ps`.
+    """
+    from edgegait.cli.running import run_and_report
+    from edgegait.runner import Runner
+
+    cameras = _cameras(sources)
+    config_files = [split_name(argument)[1] for argument in options["config_files"]]
+    refuse_overwriting([annotate, mot], [*cameras.values(), model, *config_files])
+    configs = take_configs(options, list(cameras))
+    outputs = _file_outputs(annotate, mot) + network_outputs(**options)
+    is_anonymous = len(sources) == 1 and split_name(sources[0])[0] is None
+    runner = Runner(
+        sources[0] if is_anonymous else cameras,
+        outputs,
+        model=model,
+        config=configs,
+        fps=fps,
+        size=size,
+    )
+    run_and_report(runner, as_json)
+
+
+def _cameras(arguments: Sequence[str]) -> dict[str, str]:
+    from edgegait.runner import default_name
+
+    cameras: dict[str, str] = {}
+    for position, (name, source) in enumerate(map(split_name, arguments), 1):
+        name = name or default_name(position, len(arguments))
+        if name in cameras:
+            raise InputError(f"two cameras are named {name}")
+        cameras[name] = source
+    return cameras
+
+
+def _file_outputs(annotate: str | None, mot: str | None) -> list["Output"]:
+    outputs: list[Output] = []
+    if annotate:
+        from edgegait.outputs.annotate import AnnotatedVideo
+
+        outputs.append(AnnotatedVideo(annotate))
+    if mot:
+        from edgegait.outputs.mot import MotFile
+
+        outputs.append(MotFile(mot))
+    return outputs

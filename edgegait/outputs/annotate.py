@@ -1,0 +1,104 @@
+"""The video again, with boxes, labels and each track's GEI."""
+
+import os
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from edgegait.errors import InputError
+from edgegait.frame import Frame, Pixels
+from edgegait.outputs.base import Camera
+from edgegait.outputs.drawing import COLOURS, Canvas
+from edgegait.outputs.file import FileOutput
+from edgegait.sources.planes import plane_pixels
+
+SUFFIXES = (".mp4", ".mkv", ".mov")
+TICKS_PER_SECOND = 90_000
+MAX_WAITING_FRAMES = 4
+
+_TIME_BASE = Fraction(1, TICKS_PER_SECOND)
+_X264 = {"preset": "ultrafast", "crf": "23"}
+
+
+class AnnotatedVideo(FileOutput):
+    """H.264 at the source's size, rounded up to even, and with its timing."""
+
+    def __init__(self, path: str | os.PathLike[str], caption: str | None = None) -> None:
+        super().__init__(path)
+        if self.path.suffix.lower() not in SUFFIXES:
+            raise InputError(f"cannot write {path}: its name must end in {', '.join(SUFFIXES)}")
+        self._caption = caption
+        self._stream: av.VideoStream | None = None
+        self._waiting: deque[Future[None]] = deque()
+        self._seconds = 0.0
+        self._ticks = 0
+        self._step = TICKS_PER_SECOND // 25
+
+    def begin(self, partial: Path, stack: ExitStack) -> None:
+        kind = {".mkv": "matroska"}.get(self.path.suffix.lower(), self.path.suffix.lower()[1:])
+        self._container = stack.enter_context(av.open(f"file:{partial}", "w", kind))
+        self._encoder = stack.enter_context(ThreadPoolExecutor(1, "edgegait encoder"))
+        stack.callback(self._finish)
+
+    def write(self, camera: Camera, frame: Frame, number: int) -> None:
+        if self._stream is None:
+            self._stream = self._add_stream(frame, camera.fps)
+        else:
+            # Where the source's clock runs backwards, the last good step stands in.
+            step = round(frame.seconds * TICKS_PER_SECOND) - round(self._seconds * TICKS_PER_SECOND)
+            self._step = step if step >= TICKS_PER_SECOND // 1000 else self._step
+            self._ticks += self._step
+        self._seconds = frame.seconds
+        picture = av.VideoFrame(_round_up(frame.width), _round_up(frame.height), "yuv420p")
+        picture.pts, picture.time_base = self._ticks, _TIME_BASE
+        planes = [plane_pixels(plane) for plane in picture.planes]
+        _copy(frame, planes)
+        canvas = Canvas(planes)
+        canvas.draw(camera.pipeline.tracks)
+        caption = "camera moving" if camera.pipeline.camera_moving else self._caption
+        if caption:
+            canvas.text(caption, 0, frame.height + 1, COLOURS["unknown"])
+        self._waiting.append(self._encoder.submit(self._encode, self._stream, picture))
+        if len(self._waiting) > MAX_WAITING_FRAMES:
+            self._waiting.popleft().result()
+
+    def _add_stream(self, frame: Frame, fps: float | None) -> av.VideoStream:
+        rate = Fraction(fps or 30).limit_denominator(1001)
+        stream = self._container.add_stream("libx264", rate, _X264)
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height = _round_up(frame.width), _round_up(frame.height)
+        stream.pix_fmt = "yuv420p"
+        stream.time_base = stream.codec_context.time_base = _TIME_BASE
+        return stream
+
+    def _encode(self, stream: av.VideoStream, picture: av.VideoFrame | None) -> None:
+        """PyAV scales a picture whose size has changed to the stream's."""
+        self._container.mux(stream.encode(picture))
+
+    def _finish(self) -> None:
+        if self._stream is not None:
+            self._waiting.append(self._encoder.submit(self._encode, self._stream, None))
+        while self._waiting:
+            self._waiting.popleft().result()
+
+
+def _round_up(side: int) -> int:
+    return side + side % 2
+
+
+def _copy(frame: Frame, planes: list[Pixels]) -> None:
+    pixels = frame.pixels
+    if frame.width % 2 or frame.height % 2:
+        padding = [(0, frame.height % 2), (0, frame.width % 2), (0, 0)]
+        pixels = np.pad(pixels, padding[: pixels.ndim], "edge")
+    if pixels.ndim == 3:
+        frame = Frame.from_i420(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2YUV_I420)), 0)
+        pixels = frame.pixels
+    planes[0][:] = pixels
+    planes[1][:], planes[2][:] = frame.chroma or (128, 128)

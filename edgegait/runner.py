@@ -1,0 +1,210 @@
+"""The loop that joins sources, pipelines and outputs: one thread for each camera."""
+
+import logging
+import os
+import queue
+import re
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+
+from edgegait.config import Config
+from edgegait.errors import EdgegaitError, InputError, SourceError
+from edgegait.events import Event, Walk
+from edgegait.frame import Frame
+from edgegait.model import Model
+from edgegait.outputs.base import Camera, Output
+from edgegait.pipeline import Pipeline
+from edgegait.sources import Source, SourceName, open_source
+
+logger = logging.getLogger(__name__)
+
+AnySource = SourceName | Source
+Sources = AnySource | Sequence[AnySource] | Mapping[str, AnySource]
+
+MAX_CAMERAS = 64
+TICK_SECONDS = 0.25
+CAMERA_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class Runner:
+    """Runs one source, a list of them, or a mapping from camera names to sources.
+
+    Events name their camera if there are several, or if it was given a name. `config` may map
+    camera names to settings. `fps` and `size` go to `open_source`.
+    """
+
+    def __init__(
+        self,
+        sources: Sources,
+        outputs: Iterable[Output] = (),
+        *,
+        model: Model | str | os.PathLike[str] | None = None,
+        config: Config | Mapping[str, Config] | None = None,
+        fps: float | None = None,
+        size: tuple[int, int] | None = None,
+        on_walk: Callable[[Walk], None] | None = None,
+    ) -> None:
+        named = _named(sources)
+        anonymous = len(named) == 1 and not isinstance(sources, Mapping)
+        configs = config if isinstance(config, Mapping) else dict.fromkeys(named, config)
+        if strangers := configs.keys() - named.keys():
+            raise InputError(f"no camera is named {min(strangers)}: there is {', '.join(named)}")
+        self.outputs = list(outputs)
+        self.cameras: list[Camera] = []
+        self.sources: list[Source] = []
+        shared = model if isinstance(model, Model) else Model.load(model)
+        for name, given in named.items():
+            source = given if isinstance(given, Source) else open_source(given, fps=fps, size=size)
+            pipeline = Pipeline(
+                shared, configs.get(name), camera=None if anonymous else name, on_walk=on_walk
+            )
+            self.sources.append(source)
+            self.cameras.append(Camera(name, source.label, source.live, pipeline, fps=source.fps))
+        self._lock = threading.Lock()
+        self._stopping = False
+        self._errors: list[Exception] = []
+        self._running = len(self.cameras)
+        self._wake: queue.SimpleQueue[bool] = queue.SimpleQueue()
+
+    def stop(self) -> None:
+        """Make `run` end the open tracks and return. Safe in a signal handler or any thread."""
+        self._stopping = True
+
+    def run(self) -> None:
+        """Run until every source ends or `stop` is called.
+
+        A source that fails does not stop the others; its error is raised once the outputs have
+        everything that came before.
+        """
+        with ExitStack() as stack:
+            stack.callback(self._close_sources)
+            for output in self.outputs:
+                output.open(self.cameras)
+                stack.callback(output.close)
+            for camera, source in zip(self.cameras, self.sources, strict=True):
+                camera.stats.heartbeat = time.monotonic()
+                threading.Thread(
+                    target=self._work, args=(camera, source), name=camera.name, daemon=True
+                ).start()
+            try:
+                self._tick_until_done()
+            finally:
+                self.stop()
+                while self._running:
+                    self._running -= self._wake.get()
+        for error in self._errors[:-1]:
+            if isinstance(error, SourceError):
+                logger.warning("%s", error)
+        if self._errors:
+            raise self._errors[-1]
+
+    def _close_sources(self) -> None:
+        # Side by side, so that several stalled cameras cost one wait.
+        closers = [threading.Thread(target=source.close) for source in self.sources]
+        for closer in closers:
+            closer.start()
+        for closer in closers:
+            closer.join()
+
+    def _tick_until_done(self) -> None:
+        counted_at, counts = time.monotonic(), [0] * len(self.cameras)
+        while self._running and not self._stopping:
+            try:
+                self._running -= self._wake.get(timeout=TICK_SECONDS)
+                continue
+            except queue.Empty:
+                now = time.monotonic()
+            if now - counted_at >= 1:
+                for index, camera in enumerate(self.cameras):
+                    frames = camera.stats.frames
+                    camera.stats.fps = (frames - counts[index]) / (now - counted_at)
+                    counts[index] = frames
+                counted_at = now
+            with self._lock:
+                for output in self.outputs:
+                    output.on_tick()
+
+    def _work(self, camera: Camera, source: Source) -> None:
+        try:
+            try:
+                self._follow(camera, source)
+            finally:
+                self._publish(camera, camera.pipeline.flush())
+        except Exception as error:
+            self._errors.append(error)
+            self.stop()
+        finally:
+            self._wake.put(True)
+
+    def _follow(self, camera: Camera, source: Source) -> None:
+        stats = camera.stats
+        while not self._stopping:
+            try:
+                frame = source.read()
+            except EOFError:
+                return
+            except EdgegaitError as error:
+                self._errors.append(error)
+                # A service that runs on without one of its cameras would hide the fault.
+                if source.live:
+                    self.stop()
+                return
+            stats.heartbeat = time.monotonic()
+            if source.online != stats.online or source.problem != stats.problem:
+                self._change_status(camera, source)
+            if frame is None:
+                continue
+            events = camera.pipeline.process(frame)
+            stats.frames += 1
+            if frame.wall_time is not None:
+                stats.dropped = source.dropped
+                latency = max(0.0, time.time() - frame.wall_time)
+                stats.latency += (latency - stats.latency) / min(stats.frames, 16)
+            self._publish(camera, events, frame)
+
+    def _change_status(self, camera: Camera, source: Source) -> None:
+        stats = camera.stats
+        if stats.online and not source.online:
+            stats.outages += 1
+            self._publish(camera, camera.pipeline.reset())
+        camera.live, stats.online, stats.problem = source.live, source.online, source.problem
+        with self._lock:
+            for output in self.outputs:
+                output.on_status(camera)
+
+    def _publish(self, camera: Camera, events: list[Event], frame: Frame | None = None) -> None:
+        failure = None
+        with self._lock:
+            for output in self.outputs:
+                # A closed pipe must not cost the other outputs their events.
+                try:
+                    if events:
+                        output.on_events(camera, events)
+                    if frame is not None:
+                        output.on_frame(camera, frame)
+                except Exception as error:
+                    failure = failure or error
+        if failure:
+            raise failure
+
+
+def _named(sources: Sources) -> dict[str, AnySource]:
+    if isinstance(sources, Mapping):
+        named = dict(sources)
+    elif isinstance(sources, str) or not isinstance(sources, Sequence):
+        named = {"camera": sources}
+    else:
+        named = {default_name(n, len(sources)): source for n, source in enumerate(sources, 1)}
+    if not 1 <= len(named) <= MAX_CAMERAS:
+        raise InputError(f"a run takes 1 to {MAX_CAMERAS} sources, not {len(named)}")
+    for name in named:
+        if not (isinstance(name, str) and CAMERA_NAME.fullmatch(name)):
+            raise InputError(f"a camera's name takes up to 64 letters, digits, _ and -: {name!r}")
+    return named
+
+
+def default_name(position: int, cameras: int) -> str:
+    """The name of a camera that was given none; `position` counts from 1."""
+    return "camera" if cameras == 1 else f"camera{position}"

@@ -1,0 +1,201 @@
+"""A source reads on a thread of its own, so that decoding overlaps the pipeline."""
+
+import logging
+import threading
+import time
+import weakref
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from typing import Self
+
+from edgegait.errors import SourceError
+from edgegait.frame import Frame
+
+logger = logging.getLogger(__name__)
+
+Frames = Generator[Frame, None, None]
+
+DEFAULT_FPS = 25.0
+POLL_SECONDS = 0.2
+STALL_SECONDS = 3.0
+CLOSE_SECONDS = 0.5
+AHEAD_FRAMES = 8
+AHEAD_PIXELS = 4_000_000
+
+
+class Reader(ABC):
+    """One kind of source."""
+
+    label: str
+    live = False
+    fps: float | None = None
+    length: int | None = None
+    problem: str | None = None
+    skipped = 0  # frames that a camera captured and never delivered
+
+    @abstractmethod
+    def frames(self, stop: threading.Event) -> Frames:
+        """Yield frames whose pixels stay as they are for as long as the frame is held."""
+
+
+class Replay(Reader):
+    """Frames from the program itself: `Source(Replay(frames))` serves where a source does."""
+
+    def __init__(
+        self,
+        frames: Iterable[Frame],
+        label: str = "frames",
+        *,
+        live: bool = False,
+        fps: float | None = None,
+        length: int | None = None,
+    ) -> None:
+        self._frames = frames
+        self.label, self.live, self.fps, self.length = label, live, fps, length
+
+    def frames(self, stop: threading.Event) -> Frames:
+        yield from self._frames
+
+
+class _Pump:
+    """The reading thread and its queue. It holds no Source, so a forgotten Source closes."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.queue: deque[Frame] = deque()
+        self.changed = threading.Condition(threading.Lock())
+        self.stop = threading.Event()
+        self.finished = False
+        self.error: Exception | None = None
+        self.overwritten = 0
+        self.thread = threading.Thread(target=self._run, name="edgegait source", daemon=True)
+
+    def _run(self) -> None:
+        try:
+            with closing(self.reader.frames(self.stop)) as frames:
+                for frame in frames:
+                    self._put(frame)
+                    if self.stop.is_set():
+                        break
+        except Exception as error:
+            self.error = error
+        finally:
+            with self.changed:
+                self.finished = True
+                self.changed.notify_all()
+
+    def _put(self, frame: Frame) -> None:
+        with self.changed:
+            if self.reader.live:
+                self.overwritten += len(self.queue)
+                self.queue.clear()
+            self.queue.append(frame)
+            self.changed.notify()
+            if not self.reader.live:
+                room = min(AHEAD_FRAMES, 1 + AHEAD_PIXELS // (frame.width * frame.height))
+                while len(self.queue) >= room and not self.stop.is_set():
+                    self.changed.wait()
+
+    def take(self, timeout: float) -> Frame | None:
+        with self.changed:
+            if self.thread.ident is None:
+                self.thread.start()
+            if not self.queue and not self.finished:
+                self.changed.wait(timeout)
+            if self.queue:
+                # Waking the reader for every frame would cost more than a small frame does.
+                if len(self.queue) <= AHEAD_FRAMES // 2:
+                    self.changed.notify()
+                return self.queue.popleft()
+            if self.finished:
+                error, self.error = self.error, None
+                raise error or EOFError
+            return None
+
+    def close(self) -> None:
+        self.stop.set()
+        if self.thread is threading.current_thread():
+            return
+        with self.changed:
+            self.queue.clear()
+            self.changed.notify_all()
+        # A read that hangs in a driver or on a socket cannot be interrupted, only left behind.
+        if self.thread.is_alive():
+            self.thread.join(CLOSE_SECONDS)
+
+
+class Source:
+    """An iterator of frames, and a context manager.
+
+    A file gives every frame. A live source gives the newest, counts the others in `dropped`, and
+    waits through outages, during which `online` is False and `problem` says why.
+    """
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._pump = _Pump(reader)
+        self._close = weakref.finalize(self, self._pump.close)
+        self._last_seen: float | None = None
+        self.label = reader.label
+        self.online = False
+        self.problem: str | None = None
+
+    @property
+    def live(self) -> bool:
+        return self._reader.live
+
+    @property
+    def fps(self) -> float | None:
+        """The nominal frame rate, where known."""
+        return self._reader.fps
+
+    @property
+    def length(self) -> int | None:
+        """About how many frames a file or folder holds."""
+        return self._reader.length
+
+    @property
+    def dropped(self) -> int:
+        return self._pump.overwritten + self._reader.skipped
+
+    def read(self, timeout: float = POLL_SECONDS) -> Frame | None:
+        """The next frame, or None if none came in `timeout` seconds. EOFError marks the end."""
+        if self._pump.stop.is_set():
+            raise SourceError(f"{self.label} is closed")
+        frame = self._pump.take(timeout)
+        now = time.monotonic()
+        if frame is not None or self._last_seen is None:
+            self._last_seen = now
+        if frame is not None:
+            if self.problem:
+                logger.warning("%s is online", self.label)
+            self.online, self.problem = True, None
+        elif self.live:
+            stalled = self.online and now - self._last_seen > STALL_SECONDS
+            problem = self._reader.problem or ("no frames are arriving" if stalled else None)
+            if problem and problem != self.problem:
+                logger.warning("%s is offline: %s; trying again", self.label, problem)
+                self.online, self.problem = False, problem
+        return frame
+
+    def close(self) -> None:
+        self._close()
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Frame:
+        try:
+            while (frame := self.read()) is None:
+                pass
+        except EOFError:
+            raise StopIteration from None
+        return frame
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,174 @@
+"""Raspberry Pi cameras, through picamera2."""
+
+import os
+import threading
+import time
+import weakref
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from edgegait.errors import MissingExtraError, SourceError
+from edgegait.frame import Frame, Pixels
+from edgegait.sources.base import POLL_SECONDS, STALL_SECONDS, Frames
+from edgegait.sources.exposure import ExposureLock
+from edgegait.sources.live import LiveReader, Refused
+
+DEFAULT_FPS = 30.0
+DEFAULT_WIDTH = 640
+BUFFERS = 6
+MAX_LENT = 3  # the camera stops if it is left with no buffer
+
+# Short exposures while settling, and focus fixed at about 3 m: hunting moves the whole picture.
+_CONTROLS = {"AeExposureMode": 1, "AfMode": 0, "LensPosition": 0.33}
+
+Mode = Mapping[str, Any]
+
+
+def import_picamera2() -> ModuleType:
+    """picamera2, or one line that says how to get it."""
+    os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")
+    try:
+        import picamera2
+    except ImportError as error:
+        raise MissingExtraError(
+            f"picamera2 cannot be imported ({error}): run sudo apt install python3-picamera2, "
+            "and use a virtual environment made with --system-site-packages"
+        ) from None
+    except ValueError:
+        raise MissingExtraError(
+            'picamera2 was built for another NumPy: run pip install ".[pi]" in the edgegait '
+            "checkout"
+        ) from None
+    module: ModuleType = picamera2
+    return module
+
+
+def full_view_mode(modes: Sequence[Mode], fps: float, width: int) -> Mode | None:
+    """The smallest sensor mode with the widest view. Left alone, picamera2 picks a crop."""
+    usable = [mode for mode in modes if "crop_limits" in mode]
+    usable = [mode for mode in usable if mode["fps"] >= fps] or usable
+    if not usable:
+        return None
+    widest = max(_view(mode) for mode in usable)
+    usable = [mode for mode in usable if _view(mode) >= 0.95 * widest]
+    return min(usable, key=lambda m: (m["size"][0] < width, m["size"][0], -m["bit_depth"]))
+
+
+def _view(mode: Mode) -> int:
+    return int(mode["crop_limits"][2] * mode["crop_limits"][3])
+
+
+class PiCamera(LiveReader):
+    def __init__(self, number: int, fps: float | None, size: tuple[int, int] | None) -> None:
+        self._picamera2 = import_picamera2()
+        self._number, self._size, self._rate = number, size, fps or DEFAULT_FPS
+        self.label = f"picamera:{number}" if number else "picamera"
+        self.fps = self._rate
+
+    def capture(self, stop: threading.Event) -> Frames:
+        camera = self._open()
+        buffers = _Buffers(self._picamera2)
+        try:
+            try:
+                width = self._configure(camera)
+                camera.start()
+            except (RuntimeError, OSError) as error:
+                raise Refused(str(error)) from None
+            exposure = ExposureLock(camera.camera_controls)
+            previous = None
+            while request := _next_request(camera, stop):
+                metadata = request.get_metadata()
+                seconds = metadata["SensorTimestamp"] / 1e9
+                if previous is not None:
+                    period = metadata.get("FrameDuration", 1e6 / self._rate) / 1e6
+                    self.skipped += max(0, round((seconds - previous) / period) - 1)
+                previous = seconds
+                age = time.monotonic() - seconds
+                wall_time = time.time() - (age if 0 <= age < STALL_SECONDS else 0)
+                frame = Frame.from_i420(buffers.lend(request), seconds, width, wall_time=wall_time)
+                if controls := exposure.update(seconds, frame.pixels, metadata):
+                    camera.set_controls(controls)
+                yield frame
+                buffers.collect()
+        except RuntimeError as error:
+            raise SourceError(str(error)) from None
+        finally:
+            # A capture that is still queued would block close() for ever.
+            camera.cancel_all_and_flush()
+            with suppress(RuntimeError, BufferError):
+                buffers.collect()
+                camera.close()
+
+    def _open(self) -> Any:
+        if self._number >= len(self._picamera2.Picamera2.global_camera_info()):
+            raise Refused("no such camera: check its cable, then run edgegait doctor")
+        try:
+            return self._picamera2.Picamera2(self._number)
+        except (RuntimeError, IndexError) as error:
+            raise Refused(f"is another program using it? ({error.__cause__ or error})") from None
+
+    def _configure(self, camera: Any) -> int:
+        width, height = self._size or (DEFAULT_WIDTH, DEFAULT_WIDTH * 3 // 4)
+        sensor = {}
+        if mode := full_view_mode(camera.sensor_modes, self._rate, width):
+            sensor = {"output_size": mode["size"], "bit_depth": mode["bit_depth"]}
+            if self._size is None:
+                # Another shape than the sensor's would be cropped.
+                height = 2 * round(width * mode["size"][1] / mode["size"][0] / 2)
+        controls = _CONTROLS | {"FrameDurationLimits": (round(1e6 / self._rate),) * 2}
+        configuration = camera.create_video_configuration(
+            main={"size": (width, height), "format": "YUV420"}, sensor=sensor, buffer_count=BUFFERS
+        )
+        configuration["controls"] |= {
+            name: value for name, value in controls.items() if name in camera.camera_controls
+        }
+        camera.configure(configuration)
+        granted = camera.camera_configuration()["main"]
+        if granted["format"] != "YUV420":
+            raise Refused(f"it gives {granted['format']}, not YUV420; give a USB camera's number")
+        return int(granted["size"][0])
+
+
+def _next_request(camera: Any, stop: threading.Event) -> Any:
+    """The next capture, or None once stopped. With a loose cable picamera2 just waits."""
+    job = camera.capture_request(wait=False)
+    deadline = time.monotonic() + STALL_SECONDS
+    while not stop.is_set():
+        with suppress(TimeoutError):
+            return camera.wait(job, timeout=POLL_SECONDS)
+        if time.monotonic() > deadline:
+            raise SourceError("no frames are arriving: check the camera's cable")
+    return None
+
+
+class _Buffers:
+    """Lends the camera's own memory to frames, and takes it back when the last view is gone."""
+
+    def __init__(self, picamera2: ModuleType) -> None:
+        self._map = picamera2.MappedArray
+        self._returned: deque[tuple[Any, Any]] = deque()
+        self._lent = 0
+
+    def lend(self, request: Any) -> Pixels:
+        self.collect()
+        mapped = self._map(request, "main", write=False).__enter__()
+        self._lent += 1
+        if self._lent > MAX_LENT:
+            self._returned.append((request, mapped))
+            return np.array(mapped.array)
+        # An array over a memoryview is the base of all its views, so it dies with the last.
+        pixels = np.asarray(memoryview(mapped.array))
+        weakref.finalize(pixels, self._returned.append, (request, mapped))
+        return pixels
+
+    def collect(self) -> None:
+        while self._returned:
+            request, mapped = self._returned.popleft()
+            mapped.__exit__(None, None, None)
+            request.release()
+            self._lent -= 1
