@@ -1,0 +1,77 @@
+"""The messages that make each camera appear in Home Assistant."""
+
+import hashlib
+import json
+from importlib.metadata import version
+from typing import get_args
+
+from edgegait.events import Gender
+
+
+def discovery_messages(discovery_prefix: str, prefix: str, camera: str) -> dict[str, str]:
+    """Retained topics and their payloads. `camera` holds only letters, digits, _ and -."""
+    base = f"{prefix}/{camera}"
+    # Home Assistant takes only ASCII in ids, and they must differ between prefixes.
+    node = "edgegait_" + hashlib.sha256(base.encode()).hexdigest()[:12]
+    service, source = {"topic": f"{prefix}/available"}, {"topic": f"{base}/available"}
+
+    def statistic(key: str) -> dict[str, object]:
+        return {
+            "state_topic": f"{prefix}/stats",
+            "value_template": f"{{{{ value_json['cameras']['{camera}']['{key}'] }}}}",
+            "state_class": "measurement",
+            "entity_category": "diagnostic",
+        }
+
+    entities: dict[tuple[str, str], dict[str, object]] = {
+        ("sensor", "people"): {
+            "name": "People",
+            "state_topic": f"{base}/person",
+            "state_class": "measurement",
+            "icon": "mdi:walk",
+        },
+        ("binary_sensor", "occupancy"): {
+            "name": "Occupancy",
+            "state_topic": f"{base}/person",
+            "value_template": "{{ 'ON' if value | int > 0 else 'OFF' }}",
+            "device_class": "occupancy",
+        },
+        ("sensor", "estimate"): {
+            "name": "Estimate",
+            "state_topic": f"{base}/estimate",
+            "device_class": "enum",
+            "options": [*get_args(Gender), "nobody"],
+        },
+        ("binary_sensor", "online"): {
+            "name": "Camera",
+            "state_topic": source["topic"],
+            "payload_on": "online",
+            "payload_off": "offline",
+            "device_class": "connectivity",
+            "entity_category": "diagnostic",
+            "availability": [service],
+        },
+        ("sensor", "fps"): {
+            "name": "Frame rate",
+            "unit_of_measurement": "fps",
+            **statistic("process_fps"),
+        },
+        ("sensor", "latency"): {
+            "name": "Latency",
+            "unit_of_measurement": "ms",
+            **statistic("latency_ms"),
+        },
+    }
+    software = {"name": "edgegait", "sw_version": version("edgegait")}
+    shared = {
+        "availability": [service, source],
+        "availability_mode": "all",
+        "device": {**software, "name": f"{prefix} {camera}", "identifiers": [node]},
+        "origin": software,
+    }
+    return {
+        f"{discovery_prefix}/{component}/{node}/{key}/config": json.dumps(
+            {**shared, "unique_id": f"{node}_{key}", **entity}
+        )
+        for (component, key), entity in entities.items()
+    }
