@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from edgegait.events import Estimate
+from edgegait.manifest import angle_between
 from edgegait.training.samples import Mask, Samples
 
 DRAWS = 1000
 VIEW_TOLERANCE = 18
 RANK_BINS = 256
+MAX_ANGLES = 24
 
 Floats = NDArray[np.floating[Any]]
 
@@ -131,7 +133,7 @@ def score(samples: Samples, answers: Answers, seed: int = 0) -> Scores:
     """Score the likelier gender of every walk; a walk with no probability counts as wrong."""
     female, everyone = samples.female, np.ones(len(samples), bool)
     right = np.where(female, answers.p_female >= 0.5, answers.p_female < 0.5)
-    turn = np.abs((answers.view - samples.view + 180) % 360 - 180)
+    turn = angle_between(answers.view, samples.view)
     draw = _Bootstrap(samples.person, seed)
     hers, his = draw.share(right, female), draw.share(right, ~female)
     answered = [draw.share(right, answers.answered & gender) for gender in (female, ~female)]
@@ -152,16 +154,19 @@ def score(samples: Samples, answers: Answers, seed: int = 0) -> Scores:
 
 
 def breakdown(samples: Samples, answers: Answers, seed: int = 0) -> Breakdown:
-    """Scores for all walks, for each known angle and for each named condition."""
+    """Scores for all walks, for each angle and for each named condition."""
 
     def part(chosen: Mask) -> Scores:
         return score(samples[chosen], answers.take(chosen), seed)
 
-    views = np.unique(samples.view[samples.view_known]).tolist()
+    angle = samples.view
+    if len(np.unique(angle)) > MAX_ANGLES:
+        step = 360 // MAX_ANGLES
+        angle = (angle + step // 2) // step * step % 360
     conditions = sorted(set(samples.condition.tolist()) - {""}, key=lambda c: (c != "normal", c))
     return Breakdown(
         all=score(samples, answers, seed),
-        by_view={view: part(samples.view_known & (samples.view == view)) for view in views},
+        by_view={view: part(angle == view) for view in np.unique(angle).tolist()},
         by_condition={name: part(samples.condition == name) for name in conditions},
     )
 

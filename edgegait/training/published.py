@@ -1,9 +1,10 @@
 """The paper's results on OU-MVLP (its Table 4), and its significance test."""
 
 from collections.abc import Mapping, Sequence
+from statistics import mean, stdev
 from typing import NamedTuple
 
-from scipy.stats import ttest_ind
+from scipy.stats import ttest_ind_from_stats
 
 VIEWS = (0, 15, 30, 45, 60, 75, 90, 180, 195, 210, 225, 240, 255, 270)
 
@@ -33,5 +34,9 @@ class Significance(NamedTuple):
 
 def significance(ccrs: Mapping[str, Mapping[int, float]], first: str, second: str) -> Significance:
     """The unpaired t-test with pooled variance, on two methods' CCRs by angle."""
-    result = ttest_ind(list(ccrs[first].values()), list(ccrs[second].values()), equal_var=True)
+    one, other = (
+        (mean(values), stdev(values), len(values))
+        for values in (ccrs[first].values(), ccrs[second].values())
+    )
+    result = ttest_ind_from_stats(*one, *other, equal_var=True)
     return Significance(first, second, float(result.statistic), float(result.pvalue))

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 from edgegait import energy
 from edgegait.errors import InputError
 
-SHAPE = (128, 88)
 BATCH = 512
 
 Mask = NDArray[np.bool_]
@@ -48,7 +47,7 @@ class Samples:
     ) -> Self:
         """Wrap GEIs that are already in memory: floats in 0..1, or uint8."""
         count = len(energies)
-        if energies.shape[1:] != SHAPE:
+        if energies.shape[1:] != energy.SHAPE:
             raise InputError(f"GEIs must have shape (N, 128, 88), not {energies.shape}")
 
         def column(values: ArrayLike, dtype: type) -> NDArray[Any]:

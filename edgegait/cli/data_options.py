@@ -1,0 +1,174 @@
+"""What `train` and `evaluate` share: naming the data, the recipe and the report."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from edgegait.cli.options import _together as together
+from edgegait.cli.terminal import console, json_option, note, print_table, printable
+from edgegait.errors import InputError
+from edgegait.extras import require
+
+if TYPE_CHECKING:
+    from edgegait.training.datasets import Dataset
+    from edgegait.training.evaluation import Result
+    from edgegait.training.extraction import Progress
+    from edgegait.training.samples import Samples
+    from edgegait.training.trained import TrainedModel
+
+FILE = click.Path(path_type=Path)
+
+data_options = together(
+    click.argument("data", type=FILE),
+    click.option("--labels", type=FILE, help="Who is female or male: CSV, TSV, xls or xlsx."),
+    click.option("--genders", metavar="0=female,1=male", help="What the labels' codes mean."),
+    click.option("--split", type=FILE, help="Who trains and who tests, as in ID_list.csv."),
+    click.option("--no-split", is_flag=True, help="Ignore the data's own split."),
+    click.option("--preset", type=click.Choice(["default", "paper"]), help="The recipe."),
+    click.option(
+        "--coefficients",
+        type=click.IntRange(1, 64),
+        help="DCT coefficients for each block. The paper preset takes 10.",
+    ),
+    click.option("--tune", is_flag=True, help="Search each angle's depth, rate and trees."),
+    click.option(
+        "--trials", type=click.IntRange(1, 10_000), default=20, help="Tries an angle, with --tune."
+    ),
+    click.option("--base", metavar="M", help="Adapt this model: default, simulated, NAME.model."),
+    click.option("--folds", type=click.IntRange(2, 1000), help="Cross-validate in so many folds."),
+    click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Seeds everything."),
+    click.option("--report", type=FILE, metavar="FILE.html", help="Write scores and plots here."),
+    click.option("--config", type=FILE, help="The camera's settings, for clips."),
+    click.option("--cache", type=FILE, metavar="DIR", help="Keep extracted GEIs here."),
+    click.option("--threads", type=click.IntRange(1, 1024), help="[default: every core]"),
+    json_option,
+)
+
+
+@dataclass
+class Job:
+    """The values of `data_options`."""
+
+    data: Path
+    labels: Path | None
+    genders: str | None
+    split: Path | None
+    no_split: bool
+    preset: str | None
+    coefficients: int | None
+    tune: bool
+    trials: int
+    base: str | None
+    folds: int | None
+    seed: int
+    report: Path | None
+    config: Path | None
+    cache: Path | None
+    threads: int | None
+    as_json: bool
+
+    def __post_init__(self) -> None:
+        require("train", "xgboost", "scipy", "sklearn", "matplotlib", "jinja2", "optuna")
+        if self.base and (self.preset or self.coefficients or self.tune):
+            raise click.UsageError(
+                "--base keeps its model's recipe: drop --preset, --coefficients and --tune"
+            )
+        if self.split and (self.no_split or self.folds):
+            raise click.UsageError("--split goes with neither --no-split nor --folds")
+        if self.report:
+            check_writable(self.report, ".html")
+
+    @property
+    def recipe_name(self) -> str:
+        if self.base:
+            return f"{model_name(self.base)}, adapted"
+        return f"the {self.preset or 'default'} preset{', tuned' if self.tune else ''}"
+
+    def load(self, progress: "Progress") -> "Dataset":
+        """Read the data, and say once what was left out."""
+        from edgegait.config import Config
+        from edgegait.training import datasets, labels, skips
+
+        dataset = datasets.load(
+            self.data,
+            self.labels,
+            split=self.split or not (self.no_split or self.folds),
+            codes=labels.parse_codes(self.genders) if self.genders else None,
+            config=Config.load(self.config) if self.config else None,
+            cache=self.cache,
+            threads=self.threads,
+            progress=progress,
+        )
+        if dataset.skipped:
+            note(f"Left out (all are listed in {dataset.skipped_list}):")
+            for line in skips.summary(dataset.skipped, self.data):
+                note(f"  {line}")
+        return dataset
+
+    def trainer(
+        self, base: "TrainedModel | None", progress: "Progress"
+    ) -> Callable[["Samples", str], "TrainedModel"]:
+        """A function that makes a model from samples, and takes a caption for the bar."""
+        from edgegait.training import adapting, fitting, recipes
+
+        def shared(caption: str) -> dict[str, Any]:
+            def tell(done: int, total: int) -> None:
+                progress(caption, done, total)
+
+            tell(0, 1)
+            return {"seed": self.seed, "threads": self.threads, "progress": tell}
+
+        def train(samples: "Samples", caption: str) -> "TrainedModel":
+            if base:
+                return adapting.adapt(base, samples, **shared(caption))
+            recipe = recipes.preset(self.preset or "default", self.coefficients)
+            if self.tune:
+                from edgegait.training.tuning import tune
+
+                recipe = tune(samples, recipe, trials=self.trials, **shared(f"{caption}: tuning"))
+            return fitting.fit(samples, recipe, **shared(caption))
+
+        return train
+
+    def write_report(self, result: "Result") -> None:
+        if self.report:
+            from edgegait.training.report import write_report
+
+            write_report(result, self.report)
+            note(f"Wrote {self.report}")
+
+
+def model_name(model: str) -> str:
+    return f"the {model} model" if model in ("default", "simulated") else Path(model).name
+
+
+def check_writable(path: Path, suffix: str) -> None:
+    """Fail before hours of work, not after. The suffix keeps a slip from replacing the data."""
+    if path.suffix.lower() != suffix:
+        raise InputError(f"{path} must end in {suffix}")
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise InputError(
+            f"cannot write {path}: {path.parent} is not a folder that you can write in"
+        )
+
+
+def bar(update: Callable[..., None]) -> "Progress":
+    """Drive one of `terminal.progress`'s bars through the stages of a job."""
+    return lambda caption, done, total: update(0, description=caption, completed=done, total=total)
+
+
+def print_result(result: "Result") -> None:
+    from edgegait.training import scoreboard
+
+    console().print(printable(f"Scores of {result['subject']}: {result['protocol']}.") + "\n")
+    for table in scoreboard.tables(result, narrow=True):
+        print_table(table.columns, table.rows, table.title)
+    console().print(f"Mean CCR over angles: {result['mean_ccr']:.4f}")
+    if result["data"]["origin"] == "ou-mvlp":
+        console().print("\n".join(scoreboard.comparisons(result)))

@@ -1,0 +1,80 @@
+"""`edgegait train`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from edgegait.cli.data_options import FILE, Job, bar, check_writable, data_options, print_result
+from edgegait.cli.terminal import console, note, print_json, print_table, progress, wants_json
+
+if TYPE_CHECKING:
+    from edgegait.training.metrics import Scores
+
+
+@click.command()
+@click.option("-o", "--output", type=FILE, required=True, metavar="NAME.model", help="The model.")
+@data_options
+def command(output: Path, **options: Any) -> None:
+    """Train a model on labelled DATA, or adapt one with --base.
+
+    DATA is OU-MVLP, CASIA-B, or a table of your own walks: a folder, a file or an archive.
+    If it has a split, the test people are kept out of the model and scored. Otherwise everyone
+    is trained on; --folds, --report and --base first cross-validate by person.
+    """
+    job = Job(**options)
+    check_writable(output, ".model")
+    from edgegait.training import experiments
+    from edgegait.training.evaluation import answer
+    from edgegait.training.metrics import score
+    from edgegait.training.trained import TrainedModel
+
+    base = TrainedModel.load(job.base) if job.base else None
+    result = model = before = None
+    with progress("Loading") as update:
+        tell = bar(update)
+        dataset = job.load(tell)
+        train = job.trainer(base, tell)
+        if dataset.tested is not None or job.folds or job.report or base:
+            result, scored, model = experiments.score_recipe(
+                dataset, train, job.recipe_name, base, job.folds, job.seed, tell
+            )
+            if base:
+                before = score(scored, answer(base, scored, tell).estimated, job.seed)
+        model = model or train(dataset.samples, "Training")
+
+    women, men = (dataset.sides()[0] if dataset.tested is not None else dataset.samples).headcount()
+    trained_on = {"data": dataset.layout, "women": women, "men": men, "recipe": job.recipe_name}
+    after = result["angle_estimated"]["all"] if result else None
+    scores = {"protocol": result["protocol"], "angle_estimated": after} if result else {}
+    model.annotated(provenance=trained_on, scores=scores).save(output)
+    if result:
+        job.write_report(result)
+
+    if wants_json(job.as_json):
+        adapted = {"before": before, "after": after} if before else {}
+        described = {"model": str(output), "trained_on": trained_on, "data": dataset.describe()}
+        print_json({**described, **adapted, "evaluation": result})
+    else:
+        if before and after:
+            _print_change(before, after)
+        elif result:
+            print_result(result)
+        console().print(f"Wrote {output}, trained on women: {women:,}, men: {men:,}.")
+        if not result:
+            console().print("It has not been scored: --folds 5 does that, by cross-validation.")
+        console().print(f"Use it with: edgegait run SOURCE --model {shlex.quote(str(output))}")
+    if before and after and _balanced(after) < _balanced(before):
+        note("Adapting lowered the held-out score: keep the base model, or collect more people.")
+
+
+def _balanced(scores: "Scores") -> float:
+    return scores["balanced_accuracy"]["value"] if scores["balanced_accuracy"] else 0.0
+
+
+def _print_change(before: "Scores", after: "Scores") -> None:
+    from edgegait.training.scoreboard import side_by_side
+
+    table = side_by_side({"Before": before, "After": after})
+    print_table(table.columns, table.rows, f"Held out: {table.title}")

@@ -1,0 +1,270 @@
+"""Loading a labelled data set, whatever its layout."""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from edgegait.config import Config
+from edgegait.errors import InputError
+from edgegait.files import atomic_path
+from edgegait.training import archives, layouts, plain, skips
+from edgegait.training.cache import Cache, Record, cache_folder
+from edgegait.training.extraction import Progress, extract, no_progress
+from edgegait.training.labels import Codes, genders, label_rows, read_split
+from edgegait.training.layouts import Entry, Survey
+from edgegait.training.samples import Mask, Samples
+from edgegait.training.skips import Skip
+from edgegait.training.tables import plain as plain_text
+
+logger = logging.getLogger(__name__)
+
+PathLike = str | os.PathLike[str]
+
+LABEL_FILE = re.compile(r"subjects?[-_ ]info|label|gender", re.IGNORECASE)
+SPLIT_FILE = re.compile(r"id[-_ ]list", re.IGNORECASE)
+LAST_TRAINING_ID = 10305
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`tested` marks the walks of the test people, where the data has a split."""
+
+    samples: Samples
+    name: str
+    layout: str
+    tested: Mask | None
+    skipped: list[Skip]
+    skipped_list: Path
+
+    def sides(self) -> tuple[Samples, Samples]:
+        """The walks for training and those for testing."""
+        if self.tested is None or self.tested.all() or not self.tested.any():
+            raise InputError("the split leaves nobody to train on or to test: use --no-split")
+        return self.samples[~self.tested], self.samples[self.tested]
+
+    def describe(self) -> dict[str, object]:
+        women, men = self.samples.headcount()
+        return {
+            "name": self.name,
+            "origin": self.samples.origin,
+            "layout": self.layout,
+            "women": women,
+            "men": men,
+            "walks": len(self.samples),
+            "skipped": {why: len(items) for why, items in skips.grouped(self.skipped).items()},
+        }
+
+
+@dataclass
+class _Found:
+    layout: str
+    origin: str
+    listing: plain.Listing
+    nearby: list[Path]
+
+
+def load(
+    data: PathLike,
+    labels: PathLike | None = None,
+    *,
+    split: PathLike | bool = True,
+    codes: Codes | None = None,
+    config: Config | None = None,
+    cache: PathLike | None = None,
+    threads: int | None = None,
+    progress: Progress = no_progress,
+) -> Dataset:
+    """Read a folder, table or archive of labelled walks.
+
+    split: a file like ID_list.csv; or True for the data's own split, or False for none.
+    codes: what the values of an ambiguous gender column mean.
+    config: the pipeline's settings, for clips.
+    """
+    data = Path(data)
+    if not data.exists():
+        raise InputError(f"{data} does not exist")
+    folder = cache_folder(data, cache, beside=_is_plain(data))
+    found = _find(data, folder, progress)
+    skipped = found.listing.skipped
+    female = _label(data, found, labels, codes)
+    entries = [entry for entry in found.listing.entries if entry.person in female]
+    if sides := _sides(data, found, split):
+        skipped += _people("unsplit", female.keys() - sides.keys())
+        entries = [entry for entry in entries if entry.person in sides]
+
+    store = Cache(folder)
+    paths = [entry.path for entry in entries]
+    records = extract(paths, store, config=config, threads=threads, progress=progress)
+    skipped += [skip for path in paths for skip in records[path].skipped]
+    samples = _samples(entries, records, female, store, found.origin, skipped)
+    with atomic_path(listed := folder / "skipped.txt") as partial:
+        lines = "".join(f"{why}\t{what}\n" for why, what in skipped)
+        partial.write_text(lines, "utf-8", "surrogateescape")
+    if not len(samples):
+        raise InputError(f"{data} has no usable walk: {'; '.join(skips.summary(skipped, data))}")
+    tested = np.array([sides[person] for person in samples.person.tolist()]) if sides else None
+    return Dataset(samples, data.resolve().name, found.layout, tested, skipped, listed)
+
+
+def _is_plain(data: Path) -> bool:
+    return layouts.is_table(data.name) if data.is_file() else (data / plain.TABLE).is_file()
+
+
+def _find(data: Path, cache: Path, progress: Progress) -> _Found:
+    if _is_plain(data):
+        return _from_table(data if data.is_file() else data / plain.TABLE)
+    survey = _survey(data, cache, progress)
+    if not survey.walks:
+        return _from_table(_only_table(data, survey.tables))
+    if len({layout.origin for layout in survey.walks}) > 1:
+        raise InputError(f"{data} holds both OU-MVLP and CASIA-B: name the folder of one")
+    # Never both kinds: a model would learn to tell them apart in place of the genders.
+    layout = max(survey.walks, key=lambda one: (len(survey.walks[one]), not one.is_folder))
+    if len(survey.walks) > 1:
+        logger.warning("%s holds both GEIs and silhouettes: using the %s", data, layout.name)
+    repeats = [Skip("repeated", path) for path in survey.repeats]
+    listing = plain.Listing(list(survey.walks[layout].values()), skipped=repeats)
+    return _Found(layout.name, layout.origin, listing, survey.tables)
+
+
+def _survey(data: Path, cache: Path, progress: Progress) -> Survey:
+    survey = Survey()
+    progress("Finding walks", 0, None)
+    if data.is_dir():
+        survey.search(data)
+    elif archives.is_archive(data.name):
+        survey.archives.append(data)
+    else:
+        raise InputError(f"{data} is not a folder, a table or an archive (zip or tar)")
+    packed, files = list(survey.archives), count(1)
+    if survey.walks:
+        # CASIA-B may be half unpacked: take the people who are still in their archives.
+        people = {entry.person for walks in survey.walks.values() for entry in walks.values()}
+        numbers = {path: path.name.split(".")[0] for path in packed}
+        packed = [p for p, n in numbers.items() if n.isdecimal() and plain_text(n) not in people]
+    for archive in packed:
+        folder = archives.unpack(
+            archive, cache / "unpacked", lambda: progress("Unpacking", next(files), None)
+        )
+        survey.search(folder)
+    return survey
+
+
+def _only_table(data: Path, tables: Sequence[Path]) -> Path:
+    listings = [table for table in tables if plain.is_listing(table)]
+    if len(listings) > 1:
+        raise InputError(f"{data} holds several tables, such as {listings[0]}: name one of them")
+    if not listings:
+        raise InputError(
+            f"{data} is not laid out as OU-MVLP or CASIA-B, and has no table "
+            f"(such as {plain.TABLE}) with the columns path, person and gender"
+        )
+    return listings[0]
+
+
+def _from_table(table: Path) -> _Found:
+    listing = plain.read_listing(table)
+    if not listing.entries:
+        problems = "; ".join(skips.summary(listing.skipped, table)) or "it has no rows"
+        raise InputError(f"{table} lists no usable walk: {problems}")
+    # A public set's people are the same people when a table lists them.
+    origins = {layouts.origin_of(entry) for entry in listing.entries}
+    origin = origins.pop() if len(origins) == 1 else None
+    return _Found("a table of walks", origin or "own", listing, [])
+
+
+def _named(pattern: re.Pattern[str], data: Path, found: _Found) -> list[Path]:
+    """The tables with such a name in the data, or else beside it."""
+    if found.listing.rows:
+        return []
+    inside = [table for table in found.nearby if pattern.search(table.name)]
+    beside = (path for path in data.absolute().parent.iterdir() if layouts.is_table(path.name))
+    return inside or sorted(path for path in beside if pattern.search(path.name))
+
+
+def _label(
+    data: Path, found: _Found, labels: PathLike | None, codes: Codes | None
+) -> dict[str, bool]:
+    files = [Path(labels)] if labels else _named(LABEL_FILE, data, found)
+    rows = [row for file in files for row in label_rows(file)]
+    people = {entry.person for entry in found.listing.entries}
+    if not files and not any(row.cells["gender"] for row in found.listing.rows):
+        raise InputError(f"found no genders for {data}: name a label file with --labels")
+    female = genders(found.listing.rows + rows, people, codes)
+    named = {plain_text(row.cells["person"]) for row in rows if row.cells["gender"]} - {""}
+    if not female:
+        raise InputError(
+            f"no label matches anyone in {data}: its people are {_examples(people)}; "
+            f"those with labels are {_examples(named)}"
+        )
+    found.listing.skipped += _people("unlabelled", people - female.keys())
+    found.listing.skipped += _people("unmatched_label", named - people)
+    return female
+
+
+def _sides(data: Path, found: _Found, split: PathLike | bool) -> dict[str, bool]:
+    """Whether each person is kept for testing; empty where there is no split."""
+    if split is False:
+        return {}
+    if split is not True:
+        return read_split(Path(split))
+    if found.listing.rows or found.origin != "ou-mvlp":
+        return found.listing.sides
+    if files := _named(SPLIT_FILE, data, found):
+        return read_split(files[0])
+    logger.warning("found no ID_list.csv: odd ids up to %d train, the rest test", LAST_TRAINING_ID)
+    people = {entry.person for entry in found.listing.entries}
+    return {one: int(one) % 2 == 0 or int(one) > LAST_TRAINING_ID for one in people}
+
+
+def _people(why: skips.Why, people: Iterable[str]) -> list[Skip]:
+    return [Skip(why, person) for person in sorted(people, key=lambda name: (len(name), name))]
+
+
+def _examples(people: set[str]) -> str:
+    return ", ".join(sorted(people)[:3]) + (", ..." if len(people) > 3 else "") or "nobody"
+
+
+def _samples(
+    entries: Sequence[Entry],
+    records: dict[str, Record],
+    female: dict[str, bool],
+    cache: Cache,
+    origin: str,
+    skipped: list[Skip],
+) -> Samples:
+    walks = [
+        (
+            entry,
+            row,
+            next((v for v in (entry.view, entry.estimated_view, view) if v is not None), -1),
+        )
+        for entry in entries
+        for row, view in zip(records[entry.path].rows, records[entry.path].views, strict=True)
+    ]
+    samples = Samples(
+        person=np.array([entry.person for entry, _, _ in walks], str),
+        female=np.array([female[entry.person] for entry, _, _ in walks], bool),
+        view=np.array([view for _, _, view in walks], np.int16),
+        view_known=np.array([entry.view is not None for entry, _, _ in walks], bool),
+        condition=np.array([entry.condition for entry, _, _ in walks], str),
+        rows=np.array([row for _, row, _ in walks], np.intp),
+        read=cache.read,
+        origin=origin,
+    )
+    if (unknown := samples.view < 0).any():
+        from edgegait.model import Model
+
+        model = Model.load()
+        estimates = [
+            one for batch in samples[unknown].batches() for one in model.predict_many(batch)
+        ]
+        samples.view[unknown] = [-1 if one.view is None else one.view for one in estimates]
+        skipped += [Skip("no_view", walks[at][0].path) for at in np.flatnonzero(samples.view < 0)]
+    return samples[samples.view >= 0]

@@ -1,0 +1,160 @@
+"""Tables as people save them: text with any common separator, or a spreadsheet."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from edgegait.errors import InputError
+from edgegait.extras import require
+
+SPREADSHEETS = (".xls", ".xlsx", ".xlsm", ".ods")
+SUFFIXES = (".csv", ".tsv", ".txt", *SPREADSHEETS)
+SEPARATORS = ",;\t| "
+MAX_BYTES = 64 << 20
+HEADER_ROWS = 200
+
+Grid = list[list[str]]
+# For each column, the headings that it may have, best first.
+Headings = Mapping[str, Sequence[str]]
+
+
+class Row(NamedTuple):
+    """`place` names the file and line, for messages. Absent columns read as ""."""
+
+    place: str
+    cells: dict[str, str]
+
+
+class Sheet(NamedTuple):
+    """`columns` maps each column found to its position; data begins at `grid[start]`."""
+
+    name: str
+    grid: Grid
+    start: int
+    columns: dict[str, int]
+
+
+def read_sheets(
+    path: Path,
+    headings: Headings,
+    required: Sequence[str],
+    is_data: Callable[[list[str]], bool] | None = None,
+) -> list[Sheet]:
+    """The sheets that have the `required` columns, below whatever title or comments.
+
+    A table with no header is taken in the order of `required` if `is_data` accepts a row of it.
+    """
+    sheets = []
+    for name, readings in _readings(path):
+        for grid in readings():
+            if sheet := _headed(name, grid, headings, required):
+                sheets.append(sheet)
+                break
+    if not sheets and is_data:
+        columns = {column: position for position, column in enumerate(required)}
+        for name, readings in _readings(path):
+            for grid in readings():
+                if is_data(next((row for row in grid if _holds_data(row)), [])):
+                    return [Sheet(name, grid, 0, columns)]
+    if not sheets:
+        raise InputError(f"{path}: found no header row that names {' and '.join(required)}")
+    return sheets
+
+
+def read_rows(
+    path: Path,
+    headings: Headings,
+    required: Sequence[str],
+    is_data: Callable[[list[str]], bool] | None = None,
+) -> Iterator[Row]:
+    """The rows of `read_sheets`, less empty ones, comments and repeats of the header."""
+    absent = dict.fromkeys(headings, "")
+    for name, grid, start, columns in read_sheets(path, headings, required, is_data):
+        for number, row in enumerate(grid[start:], start + 1):
+            if _holds_data(row) and not (start and row == grid[start - 1]):
+                cells = {column: row[at] for column, at in columns.items() if at < len(row)}
+                yield Row(f"{name} row {number}", absent | cells)
+
+
+def plain(text: str) -> str:
+    """A cell without case, width, spreadsheet quoting or a whole number's padding."""
+    text = unicodedata.normalize("NFKC", text).casefold().strip("=\"' \u200b\ufeff")
+    text = " ".join(text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-").split())
+    if re.fullmatch(r"[1-9]\d{0,2}([, ']\d{3})+", text):
+        return re.sub(r"\D", "", text)
+    if whole := re.fullmatch(r"(?:\+|(-))?0*(\d+?)(?:[.,]00?)?", text):
+        return (whole[1] or "") + whole[2]
+    return text
+
+
+def _holds_data(row: list[str]) -> bool:
+    return any(row) and not re.match(r"#(?!\d)", row[0])
+
+
+def _readings(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Grid]]]]:
+    """Each sheet's name, and the ways of cutting it into cells."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES >> 20} MB: too large for a table")
+    if path.suffix.lower() in SPREADSHEETS:
+        for title, grid in _workbook(path, content).items():
+            yield f"{path} sheet {title}", [grid].__iter__
+        return
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
+    if text is None:
+        raise InputError(f"{path} is not text: save it as CSV or xlsx")
+    yield str(path), lambda: _cuts(str(text))
+
+
+def _cuts(text: str) -> Iterator[Grid]:
+    for separator in SEPARATORS:
+        lines = io.StringIO(text, newline="")
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        try:
+            yield [[cell.strip() for cell in row] for row in rows]
+        except csv.Error:
+            continue
+
+
+def _workbook(path: Path, content: bytes) -> dict[str, Grid]:
+    require("train", "python_calamine")
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        grids = {}
+        for title in book.sheet_names:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False)
+            grids[title] = [[str(cell).strip() for cell in row] for row in rows]
+        return grids
+    except CalamineError as error:
+        raise InputError(f"{path} is not a readable spreadsheet: {error}") from error
+
+
+def _headed(name: str, grid: Grid, headings: Headings, required: Sequence[str]) -> Sheet | None:
+    for number, row in enumerate(grid[:HEADER_ROWS], 1):
+        # Units and hints do not count: "Angle (deg)" is "angle".
+        words = [re.sub(r"\(.*\)|\[.*\]|[\W_]", "", plain(cell[:100])) for cell in row]
+        found = {
+            column: next(heading for heading in known if heading in words)
+            for column, known in headings.items()
+            if not set(known).isdisjoint(words)
+        }
+        if found.keys() >= set(required):
+            for heading in found.values():
+                if words.count(heading) > 1:
+                    raise InputError(f"{name} row {number}: two columns are named {heading}")
+            columns = {column: words.index(heading) for column, heading in found.items()}
+            return Sheet(name, grid, number, columns)
+    return None
