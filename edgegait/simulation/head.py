@@ -1,0 +1,60 @@
+"""The neck, head, hair and hat."""
+
+import math
+
+from edgegait.simulation.body import Body
+from edgegait.simulation.gait import Bone, Gait, joints
+from edgegait.simulation.outfit import Outfit
+from edgegait.simulation.solids import Material, Sculpture, Triple
+
+
+def sculpt_head(sculpture: Sculpture, body: Body, gait: Gait, outfit: Outfit) -> None:
+    join = sculpture.join
+    middle = float(joints(body, gait)[Bone.HEAD, 0]) + 0.012
+    long, wide, tall = body.head_length / 2, body.head_breadth / 2, body.head_height
+    neck = body.neck_girth / (2 * math.pi)
+    volume, length = outfit.hair_volume, outfit.hair_length
+
+    def on_head(ahead: float, below_crown: float, radii: Triple) -> int:
+        return sculpture.ball(Bone.HEAD, (middle + ahead, 0, body.stature - below_crown), radii)
+
+    def on_back(drop: float, radii: Triple) -> int:
+        """Hair that lies on the back, `drop` below the base of the neck."""
+        x = 0.6 * gait.stoop - 0.03 - neck - min(0.45 * max(drop, 0), 0.05) - outfit.ease
+        return sculpture.ball(Bone.CHEST, (x, 0, body.neck_height - drop), radii)
+
+    throat = sculpture.ball(
+        Bone.CHEST, (0.6 * gait.stoop - 0.035, 0, body.neck_height - 0.03), (neck, neck, 0.02)
+    )
+    join(Material.SKIN, throat, on_head(-0.015, 0.7 * tall, (neck, 0.97 * neck, 0.02)))
+    face = on_head(0.2 * long, 0.52 * tall, (0.85 * long, wide, 0.3 * tall))
+    chin = on_head(0.55 * long, 0.87 * tall, (0.4 * long, 0.55 * wide, 0.13 * tall))
+    join(Material.SKIN, face, chin)
+
+    tied = outfit.hair in ("ponytail", "bun")
+    if tied:
+        volume *= 0.55
+    skull = (long + 0.8 * volume, wide + 0.8 * volume, 0.38 * tall + 0.7 * volume)
+    scalp = on_head(-0.003, 0.38 * tall, skull)
+    if outfit.hair == "bob":
+        ends = on_head(-0.02, (0.7 + 0.25 * length) * tall, (0.85 * long, skull[1] + 0.004, 0.035))
+        join(Material.HAIR, scalp, ends)
+    elif outfit.hair == "long":
+        ends = on_head(-0.03, 0.92 * tall, (0.8 * long, skull[1] + 0.006, 0.04))
+        join(Material.HAIR, scalp, ends, on_back(0.02 + 0.2 * length, (0.03, wide + volume, 0.04)))
+    else:
+        join(Material.HAIR, scalp, on_head(-0.35 * long, 0.6 * tall, (0.55 * long, wide, 0.04)))
+    if tied:
+        knot = 0.026 + volume if outfit.hair == "ponytail" else 0.035 + volume
+        drop = (0.15 + 0.5 * (7 * length % 1)) * tall
+        tie = on_head(-long - 0.5 * knot, drop, (knot, knot, knot))
+        tail = on_head(-long - 0.035, drop + 0.08 + 0.14 * length, (0.022, 0.028, 0.03))
+        join(Material.HAIR, tie, tail if outfit.hair == "ponytail" else tie)
+
+    if outfit.hat != "none":
+        crown = on_head(0, 0.25 * tall, (long + 0.015, wide + 0.014, 0.25 * tall + 0.018))
+        if outfit.hat == "cap":
+            tip = on_head(long + 0.02, 0.36 * tall, (0.055, 0.07, 0.008))
+        else:
+            tip = on_head(-0.02, 0.01, (0.05, 0.045, 0.045))
+        join(Material.BAG, crown, tip)

@@ -1,0 +1,115 @@
+"""Hair, clothes and bags. Every style is open to both genders, at different odds."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edgegait.errors import InputError
+
+CONDITIONS = ("normal", "bag", "coat")
+
+# The odds of each style for (women, men).
+_HAIR = {
+    "cropped": (3, 36),
+    "short": (15, 51),
+    "bob": (22, 6),
+    "long": (27, 3),
+    "ponytail": (23, 2.5),
+    "bun": (10, 1.5),
+}
+_TOPS = {"fitted": (30, 12), "shirt": (32, 38), "jacket": (32, 42), "padded": (6, 8)}
+_LEGWEAR = {"slim": (38, 22), "loose": (40, 68), "shorts": (6, 8.5), "skirt": (16, 1.5)}
+_COATS = {"jacket": (15, 25), "padded": (45, 50), "long": (40, 25)}
+_BAGS = {"backpack": (28, 38), "shoulder": (47, 37), "hand": (25, 25)}
+_HATS = {"none": (92, 88), "cap": (4, 7), "woollen": (4, 5)}
+
+# Ranges of a top's ease, drape and hem; see Outfit.
+_CUTS = {
+    "fitted": ((0.002, 0.007), (0.1, 0.6), (-0.08, 0.03)),
+    "shirt": ((0.005, 0.014), (0.6, 1.0), (-0.08, 0.08)),
+    "jacket": ((0.011, 0.025), (0.75, 1.1), (-0.04, 0.11)),
+    "padded": ((0.022, 0.042), (0.9, 1.2), (0.0, 0.18)),
+    "long": ((0.014, 0.035), (0.6, 1.1), (0.18, 0.5)),
+}
+
+
+@dataclass(frozen=True)
+class Outfit:
+    """Lengths are in metres."""
+
+    hair: str
+    hair_volume: float
+    hair_length: float  # 0 to 1 within the style
+    hat: str
+    ease: float  # how far the top stands off the body
+    drape: float  # 0 follows the waist, 1 hangs straight past it
+    hem: float  # how far below the hip joints the top ends
+    flare: float
+    long_sleeves: bool
+    collar: float
+    hood: bool
+    legwear: str
+    leg_ease: float
+    cuff: float  # the least radius of a trouser leg
+    skirt_length: float  # below the hip joints
+    sole: float
+    heel: float
+    bag: str
+    bag_size: float
+    bag_side: int
+    bag_place: float  # -1 behind the hip to 1 in front of it
+
+
+def random_outfit(gender: str, condition: str, rng: np.random.Generator) -> Outfit:
+    """One state of `rng` gives the same hair, legwear and shoes in every condition."""
+    if condition not in CONDITIONS:
+        raise InputError(f"the condition must be one of {', '.join(CONDITIONS)}, not {condition!r}")
+    male = int(gender == "male")
+
+    def pick(styles: dict[str, tuple[float, float]] | dict[str, tuple[int, int]]) -> str:
+        odds = np.cumsum([pair[male] for pair in styles.values()])
+        return list(styles)[int(np.searchsorted(odds, rng.uniform(0, odds[-1])))]
+
+    def wearing(outfit: Outfit, top: str) -> Outfit:
+        ease, drape, hem = (rng.uniform(*limits) for limits in _CUTS[top])
+        light = top in ("fitted", "shirt")
+        return replace(
+            outfit,
+            ease=ease,
+            drape=drape,
+            hem=hem,
+            flare=rng.uniform(-0.5, 0.6) * ease,
+            long_sleeves=not light or rng.random() < 0.5,
+            collar=rng.uniform(0, 0.008 if light else 1.2 * ease),
+            hood=not light and rng.random() < 6 * ease,
+        )
+
+    hair, legwear = pick(_HAIR), pick(_LEGWEAR)
+    loose = legwear in ("loose", "shorts")
+    outfit = Outfit(
+        hair=hair,
+        hair_volume=rng.uniform(0.001, 0.01) if hair == "cropped" else rng.uniform(0.008, 0.024),
+        hair_length=rng.random(),
+        hat=pick(_HATS),
+        ease=0,
+        drape=0,
+        hem=0,
+        flare=0,
+        long_sleeves=True,
+        collar=0,
+        hood=False,
+        legwear=legwear,
+        leg_ease=rng.uniform(0.007, 0.018) if loose else rng.uniform(0.001, 0.007),
+        cuff=rng.uniform(0.056, 0.078) if loose else rng.uniform(0.038, 0.058),
+        skirt_length=rng.uniform(0.25, 0.7),
+        sole=rng.uniform(0.012, 0.03),
+        heel=rng.uniform(0.02, 0.055) if rng.random() < (0.2, 0.02)[male] else 0,
+        bag="none",
+        bag_size=rng.uniform(0.7, 1.25),
+        bag_side=int(rng.integers(2)),
+        bag_place=rng.uniform(-1, 1),
+    )
+    outfit = wearing(outfit, pick(_TOPS))
+    if condition == "coat":
+        return wearing(outfit, pick(_COATS))
+    return replace(outfit, bag=pick(_BAGS)) if condition == "bag" else outfit

@@ -1,0 +1,119 @@
+"""Ready-made scenes. Further keyword arguments go to `Scene`."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from edgegait.errors import InputError
+from edgegait.simulation.camera import Camera, Floats, heading
+from edgegait.simulation.person import Person
+from edgegait.simulation.scene import Scene
+from edgegait.simulation.walker import Walker
+
+Size = tuple[int, int]
+
+MAX_WALKERS = 200
+_EMPTY_SECONDS = 1.0
+
+
+def crossing(
+    view: float = 90,
+    tall: float | None = None,
+    *,
+    size: Size = (640, 480),
+    camera: Camera | None = None,
+    person: Person | None = None,
+    cycles: float = 4.0,
+    start: float = _EMPTY_SECONDS,
+    seed: int = 0,
+    **options: Any,
+) -> Scene:
+    """One person who walks straight through the middle of the picture at the angle `view`.
+
+    There they are about `tall` pixels high (by default 40% of the picture). They come into being
+    at `start` and are gone after `cycles` gait cycles, unless they can enter or leave by an edge
+    within a few steps more. The default camera has a long lens, so the angle changes little.
+    """
+    person = person or Person.random(seed)
+    tall = tall or 0.4 * size[1]
+    if camera is None:
+        distance = 9.0
+        focal = tall * distance / person.body.stature
+        fov = math.degrees(2 * math.atan(size[0] / 2 / focal))
+        camera = Camera(height=1.4, tilt=3.5, fov=min(max(fov, 5), 100))
+    distances = np.geomspace(1, 200, 600)
+    ends = np.zeros((len(distances), 2, 3))
+    ends[..., 1], ends[:, 1, 2] = distances[:, None], person.body.stature
+    heights = np.linalg.norm(np.diff(camera.project(ends, size), axis=1)[:, 0], axis=1)
+    middle = np.array([0, distances[np.flatnonzero(heights >= min(tall, heights.max()))[-1]]])
+    half = cycles * person.stride / 2
+    route = [_to_edge(middle, way * heading(view), half, camera, size) for way in (-1, 1)]
+    walker = Walker.along(person, *route, start=start)
+    return Scene([walker], size=size, camera=camera, seed=seed, **options)
+
+
+def _to_edge(middle: Floats, way: Floats, least: float, camera: Camera, size: Size) -> list[float]:
+    """The first place along `way` that is out of the picture, or else `least` metres along."""
+    for metres in np.arange(0, least + 3, 0.1):
+        x, y = middle + metres * way
+        if abs(x) - 0.75 > max(y, 0) * size[0] / 2 / camera.focal(size[0]):
+            return [x, y]
+    return list(middle + least * way)
+
+
+def demo(size: Size = (960, 540), *, camera: Camera | None = None, seed: int = 0) -> Scene:
+    """Six people at varied angles, who enter and leave by the sides and seldom overlap."""
+    routes = (
+        (0.6, "normal", [(5.0, 6.2), (-5.0, 6.2)]),
+        (5.6, "normal", [(-6.9, 9.4), (3.9, 4.3)]),
+        (12.4, "bag", [(-3.9, 4.4), (6.9, 9.4)]),
+        (18.0, "coat", [(-4.5, 5.4), (4.5, 5.4)]),
+        (22.5, "normal", [(7.4, 10.0), (1.0, 9.6), (-1.4, 3.8), (-3.4, 3.0)]),
+        (30.5, "normal", [(3.4, 3.6), (1.6, 4.2), (-2.0, 9.4), (-7.4, 10.0)]),
+    )
+    walkers = [
+        Walker.along(Person.random(6 * seed + index, condition=condition), *route, start=start)
+        for index, (start, condition, route) in enumerate(routes)
+    ]
+    camera = camera or Camera(height=1.8, tilt=9, fov=64)
+    return Scene(walkers, size=size, camera=camera, seed=seed)
+
+
+def crowd(
+    count: int,
+    size: Size = (640, 480),
+    *,
+    camera: Camera | None = None,
+    duration: float = 10.0,
+    start: float = 0.0,
+    seed: int = 0,
+    **options: Any,
+) -> Scene:
+    """`count` people who pace to and fro from `start` on, whole in view at every later time."""
+    if not 0 <= count <= MAX_WALKERS:
+        raise InputError(f"a crowd must have 0 to {MAX_WALKERS} walkers, not {count}")
+    camera = camera or Camera(height=3.0, tilt=17, fov=56)
+    rng = np.random.default_rng([seed, 3])
+    depths = _depths_in_view(camera, size)
+    walkers = []
+    for index in range(count):
+        person = Person.random(seed * MAX_WALKERS + index)
+        y = float(np.interp((index + 0.5) / count, (0, 1), depths))
+        x = max(0.92 * y * size[0] / 2 / camera.focal(size[0]) - 0.6, 0.3) * (-1) ** index
+        first = x * rng.uniform(-0.9, 0.9)
+        route = [(first, y), (-x, y), (x, y), (first, y)]
+        walkers.append(Walker.along(person, *route, start=start, loop=True))
+    return Scene(walkers, size=size, camera=camera, duration=duration, seed=seed, **options)
+
+
+def _depths_in_view(camera: Camera, size: Size) -> tuple[float, float]:
+    """The nearest distance at which a tall person fits in the picture, and one well behind it."""
+    distances = np.geomspace(2, 100, 300)
+    ends = np.zeros((len(distances), 2, 3))
+    ends[..., 1], ends[:, 1, 2] = distances[:, None] - (0.4, 0), 2.05
+    rows = camera.project(ends, size)[..., 1]
+    fitting = distances[((rows > 0.03 * size[1]) & (rows < 0.97 * size[1])).all(axis=1)]
+    if not len(fitting):
+        raise InputError("no whole person fits in this camera's picture: change its tilt")
+    return float(fitting[0]), float(min(fitting[-1], fitting[0] + 6))
