@@ -52,13 +52,14 @@ class Broker:
         if len(url) > MAX_URL or not (url + (password or "")).isprintable():
             raise InputError(f"the MQTT URL and password must be one line of text: {_FORM}")
         scheme, rest = "mqtt", url
-        if written := re.match(r"(\w+)://", url):
+        if written := re.match(r"(\w+(?=://)|(?i:mqtts?)):/+", url):
             scheme, rest = written[1].lower(), url[written.end() :]
         # Splitting at the last @ lets a password hold @, / and # as they are.
         login, _, place = rest.rpartition("@")
+        address, _, prefix = place.partition("/")
         username, colon, typed_password = login.partition(":")
         try:
-            parts = urlsplit("//" + place)
+            parts = urlsplit("//" + address)
             host, port = parts.hostname or "", parts.port
             host.encode("idna")
         except ValueError:
@@ -69,6 +70,7 @@ class Broker:
             or port == 0
             or "/" in username
             or "?" in place
+            or "#" in address
         ):
             raise InputError(f"the MQTT URL must look like {_FORM}")
         if colon:
@@ -80,7 +82,7 @@ class Broker:
         return cls(
             host=host,
             port=port or _PORTS[scheme],
-            prefix=unquote(place.partition("/")[2]).strip("/") or DEFAULT_PREFIX,
+            prefix=unquote(prefix).strip("/") or DEFAULT_PREFIX,
             username=unquote(username) or None,
             password=password or None,
             tls=_tls_context(ca, cert, key) if scheme == "mqtts" else None,

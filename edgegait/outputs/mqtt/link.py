@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 KEEPALIVE_SECONDS = 15
 RETRY_SECONDS = (0.5, 5.0)
 IN_FLIGHT = 20
+_NO_ANSWER = "no MQTT answer; check the port, mqtt:// or mqtts://, and any certificate"
 
 
 class Link:
@@ -72,7 +73,7 @@ class Link:
                 try:
                     self._converse()
                     return
-                except OSError as error:
+                except Exception as error:  # a peer that is no broker can upset paho's parser
                     if self.connected:
                         delay = RETRY_SECONDS[0]
                     self._report(_explain(error))
@@ -91,7 +92,8 @@ class Link:
         client = self._new_client()
         client.connect(self._broker.host, self._broker.port, KEEPALIVE_SECONDS)
         connection = client.socket()
-        assert isinstance(connection, socket.socket)
+        if not isinstance(connection, socket.socket):
+            raise ConnectionError(_NO_ANSWER)
         with connection:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             said_offline = False
@@ -133,11 +135,7 @@ class Link:
     def _exchange(self, client: Client, connection: socket.socket) -> None:
         """Wait for the broker or the bell, then let the client read, write and keep alive."""
         if client.socket() is None:
-            raise ConnectionError(
-                "the connection was lost"
-                if self.connected
-                else "no MQTT answer; check the port, mqtt:// or mqtts://, and any certificate"
-            )
+            raise ConnectionError("the connection was lost" if self.connected else _NO_ANSWER)
         decrypted = isinstance(connection, ssl.SSLSocket) and connection.pending() > 0
         readable, writable, _ = select.select(
             [connection, self._bell],
@@ -176,7 +174,7 @@ class Link:
         self.problem = problem
 
 
-def _explain(error: OSError) -> str:
+def _explain(error: Exception) -> str:
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"its certificate is not trusted ({error.verify_message.rstrip('.')})"
-    return error.strerror or str(error)
+    return (error.strerror or str(error)) if isinstance(error, OSError) else _NO_ANSWER

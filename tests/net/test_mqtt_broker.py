@@ -1,0 +1,228 @@
+"""MqttOutput against a real Mosquitto."""
+
+import json
+import logging
+import re
+import signal
+import subprocess
+
+import pytest
+from net_parts import event, program, scripted_camera, until
+
+from edgegait.outputs.mqtt import Broker, MqttOutput, link
+
+PASSWORD = "s3cr@t/pa#ss"
+
+
+def walk(output, camera, tracks):
+    for track in tracks:
+        output.on_events(camera, [event(kind, track) for kind in ("new", "update", "end")])
+
+
+def ended(subscriber):
+    """Tracks in the order of their first `end`: delivery is at least once."""
+    return list(dict.fromkeys(end["after"]["track"] for end in subscriber.events("end")))
+
+
+def test_a_walk_in_frigates_shape(mosquitto, opened):
+    mosquitto.start()
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    output = opened(MqttOutput(mosquitto.url), camera)
+    until(lambda: heard.last("edgegait/door/estimate") == "nobody")
+    assert heard.last("edgegait/available") == "online"
+
+    output.on_events(camera, [event("new", 7), event("new", 8, height=60)])
+    output.on_events(camera, [event("update", 7, "female", seconds=2.0)])
+    until(lambda: heard.last("edgegait/door/estimate") == "female")
+    assert heard.last("edgegait/door/person") == "2"
+
+    output.on_events(camera, [event("end", 7, "female", seconds=3.0), event("end", 8)])
+    output.close()
+    until(lambda: heard.last("edgegait/available") == "offline")
+    new, _, update, end, _ = heard.events()
+    assert [new["type"], update["type"], end["type"]] == ["new", "update", "end"]
+    assert new["before"] == new["after"] == update["before"]
+    assert end["before"] == update["after"]
+    assert end["after"] == {
+        "id": new["after"]["id"],
+        "camera": "door",
+        "label": "person",
+        "start_time": 1.0,
+        "end_time": 3.0,
+        "track": 7,
+        "time": 3.0,
+        "frame": 25,
+        "box": [210, 64, 58, 171],
+        "gender": "female",
+        "p_female": 0.93,
+        "view": 90,
+        "cycles": 2.5,
+        "reason": None,
+    }
+
+    late = mosquitto.subscribe()
+    until(lambda: late.last("edgegait/door/person") == "0")
+    until(lambda: late.last("edgegait/door/available") == "offline")
+    assert not late.events()
+
+
+def test_a_cameras_outage_is_announced(mosquitto, opened):
+    mosquitto.start()
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    output = opened(MqttOutput(mosquitto.url), camera)
+    until(lambda: heard.last("edgegait/door/available") == "online")
+    camera.stats.online, camera.stats.problem = False, "timed out"
+    output.on_status(camera)
+    until(lambda: heard.last("edgegait/door/available") == "offline")
+    until(lambda: "timed out" in heard.last("edgegait/stats"))
+    assert heard.last("edgegait/available") == "online"
+
+
+def test_home_assistant_finds_each_live_camera_under_any_prefix(mosquitto, opened):
+    mosquitto.start()
+    heard = mosquitto.subscribe()
+    prefix = 'Tür "1"/{{ x }}\''
+    cameras = [scripted_camera("door"), scripted_camera("hall"), scripted_camera("clip", False)]
+    opened(MqttOutput(f"{mosquitto.url}/{prefix}"), *cameras).close()
+    until(lambda: heard.last(f"{prefix}/available") == "offline")
+
+    configs = {m.topic: json.loads(m.payload) for m in heard.messages if m.topic.endswith("config")}
+    assert len({config["unique_id"] for config in configs.values()}) == 12
+    for topic, config in configs.items():
+        assert re.fullmatch(r"homeassistant/(binary_)?sensor/\w+/\w+/config", topic, re.ASCII)
+        assert heard.on(config["state_topic"])
+        assert all(heard.on(each["topic"]) for each in config["availability"])
+        assert prefix not in config.get("value_template", "")
+        if path := re.findall(r"\['(\w+)'\]", config.get("value_template", "")):
+            assert json.loads(heard.last(config["state_topic"]))[path[0]][path[1]][path[2]] == 0
+
+
+def test_no_end_is_lost_when_the_broker_is_absent_restarts_or_crashes(mosquitto, opened):
+    mosquitto.start()
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    mosquitto.stop()
+    output = opened(MqttOutput(mosquitto.url), camera)
+    walk(output, camera, range(100))
+    mosquitto.start()
+    until(lambda: output.report()["delivered"])
+    walk(output, camera, range(100, 200))
+    mosquitto.stop()
+    walk(output, camera, range(200, 300))
+    mosquitto.start()
+    until(lambda: len(ended(heard)) == 300)
+
+    # These reach the socket of a broker that dies before it reads them.
+    mosquitto.send_signal(signal.SIGSTOP)
+    walk(output, camera, range(300, 400))
+    mosquitto.stop(signal.SIGKILL)
+    mosquitto.start()
+    until(lambda: len(ended(heard)) == 400)
+    assert ended(heard) == list(range(400))
+    assert not any(output.report()["lost"].values())
+    until(lambda: heard.last("edgegait/available") == "online")
+
+
+def test_a_stalled_broker_costs_updates_first_and_each_loss_is_counted(mosquitto, opened, caplog):
+    mosquitto.start()
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    output = opened(MqttOutput(mosquitto.url, capacity=500), camera)
+    until(lambda: output.report()["connected"])
+    mosquitto.send_signal(signal.SIGSTOP)
+    walk(output, camera, range(400))
+    output.on_tick()
+    assert output.report()["waiting"] <= 500 + link.IN_FLIGHT
+    assert "queue is full" in caplog.text
+
+    mosquitto.send_signal(signal.SIGCONT)
+    until(lambda: len(ended(heard)) == 400)
+    lost = output.report()["lost"]
+    assert lost["end"] == 0 < lost["new"] < lost["update"]
+    assert len(heard.events()) + sum(lost.values()) == 1200
+
+
+def test_closing_gives_up_on_a_stalled_broker_and_says_so(mosquitto, caplog):
+    mosquitto.start()
+    output, camera = MqttOutput(mosquitto.url), scripted_camera()
+    output.open([camera])
+    until(lambda: output.report()["connected"])
+    mosquitto.send_signal(signal.SIGSTOP)
+    walk(output, camera, range(10))
+    output.close()
+    assert "30 events never reached" in caplog.text
+
+
+def test_a_silent_broker_is_dropped_and_found_again(mosquitto, opened, monkeypatch):
+    monkeypatch.setattr(link, "KEEPALIVE_SECONDS", 1)
+    mosquitto.start()
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    output = opened(MqttOutput(mosquitto.url), camera)
+    until(lambda: output.report()["connected"])
+    mosquitto.send_signal(signal.SIGSTOP)
+    walk(output, camera, range(20))
+    until(lambda: not output.report()["connected"])
+    mosquitto.send_signal(signal.SIGCONT)
+    until(lambda: len(ended(heard)) == 20)
+
+
+def test_a_late_will_from_an_earlier_run_is_corrected(mosquitto, opened):
+    mosquitto.start()
+    heard = mosquitto.subscribe()
+    opened(MqttOutput(mosquitto.url), scripted_camera())
+    until(lambda: heard.last("edgegait/available"))
+    heard.client.publish("edgegait/available", "offline", 1, retain=True)
+    until(lambda: heard.on("edgegait/available") == ["online", "offline", "online"])
+
+
+@pytest.mark.parametrize("password", [PASSWORD, PASSWORD + "!"])
+def test_passwords_are_checked_and_never_shown(mosquitto, opened, caplog, password):
+    caplog.set_level(logging.DEBUG)
+    logins = mosquitto.folder / "logins"
+    tool = program("mosquitto_passwd", "mosquitto")
+    subprocess.run([tool, "-b", "-c", logins, "me", PASSWORD], check=True)
+    mosquitto.start(f"password_file {logins}")
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    output = opened(MqttOutput(f"mqtt://me:{password}@127.0.0.1:{mosquitto.port}"), camera)
+    walk(output, camera, [1])
+    if password == PASSWORD:
+        until(lambda: ended(heard))
+    else:
+        until(lambda: "refused the login" in caplog.text)
+        assert output.report()["waiting"] == 3
+    output.close()
+    assert "s3cr" not in caplog.text + str([m.payload for m in heard.messages])
+
+
+@pytest.mark.parametrize(
+    ("url", "trusted", "identified", "complaint"),
+    [
+        ("mqtts://127.0.0.1", True, True, None),
+        ("mqtts://127.0.0.1", False, True, "certificate is not trusted"),
+        ("mqtts://localhost", True, True, "mismatch"),
+        ("mqtts://127.0.0.1", True, False, "retrying"),
+        ("mqtt://127.0.0.1", False, False, "mqtts://"),
+    ],
+)
+def test_tls(mosquitto, opened, caplog, url, trusted, identified, complaint):
+    cert, key = mosquitto.folder / "cert.pem", mosquitto.folder / "key.pem"
+    command = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=test"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [program("openssl", "openssl"), *command.split(), "-out", cert, "-keyout", key],
+        check=True,
+        capture_output=True,
+    )
+    mosquitto.start(
+        *(f"{name} {cert}" for name in ("cafile", "certfile")),
+        f"keyfile {key}",
+        "require_certificate true",
+        "allow_anonymous true",
+    )
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    files = {"ca": cert if trusted else None, **({"cert": cert, "key": key} if identified else {})}
+    output = opened(MqttOutput(Broker.parse(f"{url}:{mosquitto.port}", **files)), camera)
+    walk(output, camera, range(50))
+    if complaint:
+        until(lambda: complaint in caplog.text)
+        assert not heard.messages
+    else:
+        until(lambda: len(ended(heard)) == 50)

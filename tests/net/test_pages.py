@@ -1,0 +1,130 @@
+"""The aiming page and the kiosk example, in headless Chromium."""
+
+import functools
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from net_parts import ROOT, event, free_port, scripted_camera, until
+
+from edgegait.events import ADVICE, Track
+from edgegait.frame import Frame
+from edgegait.outputs.web import WebOutput
+
+TOKEN = "0123456789abcdef"
+FRAME = Frame(np.full((480, 640, 3), (0, 0, 200), np.uint8), 0)
+
+
+def text(browser, selector):
+    return browser.execute_script("return document.querySelector(arguments[0]).innerText", selector)
+
+
+def pixel(browser, x, y):
+    """The canvas's red, green and blue at a point of the 640x480 frame."""
+    script = """const canvas = document.querySelector("canvas"), scale = canvas.width / 640;
+        return [...canvas.getContext("2d").getImageData(
+            arguments[0] * scale, arguments[1] * scale, 1, 1).data.slice(0, 3)]"""
+    return browser.execute_script(script, x, y)
+
+
+def film_until(output, camera, condition):
+    until(lambda: output.on_frame(camera, FRAME) or condition())
+
+
+def test_the_page_shows_silhouettes_geis_estimates_and_advice(browser, opened):
+    camera = scripted_camera()
+    camera.stats.fps, camera.stats.latency = 30.0, 0.0021
+    camera.pipeline.mask[100:300, 100:160] = 255
+    camera.pipeline.tally.count(event("end", 1))
+    camera.pipeline.tracks = [
+        Track(2, (100, 100, 60, 200), "female", 0.93, 90, 2.5, None, np.ones((128, 88), "f")),
+        Track(3, (500, 100, 20, 40), "unknown", None, None, 0.0, "too_small", None),
+    ]
+    output = opened(WebOutput("0", token=TOKEN), camera)
+    browser.get(f"{output.url}?token={TOKEN}")
+    film_until(output, camera, lambda: min(pixel(browser, 130, 200)) > 200)
+
+    assert max(pixel(browser, 300, 400)) < 20
+    assert [text(browser, f"#{name}") for name in ("state", "fps", "latency", "unknown")] == [
+        *("Live", "30", "2.1 ms", "1")
+    ]
+    assert "0.93" in text(browser, "#tracks .female")
+    assert ADVICE["too_small"][1] in text(browser, "#tracks .unknown")
+    assert ADVICE["too_brief"][0] in text(browser, "#reasons")
+    assert browser.execute_script("return document.querySelector('#tracks img').naturalWidth") == 88
+    assert not [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+    loaded = browser.execute_script("return performance.getEntriesByType('resource')")
+    assert all(resource["name"].startswith((output.url, "data:")) for resource in loaded)
+
+
+def test_the_picture_shows_when_asked_for_and_can_be_hidden(browser, opened):
+    camera = scripted_camera()
+    output = opened(WebOutput("0", picture=True), camera)
+    browser.get(output.url)
+    film_until(output, camera, lambda: pixel(browser, 300, 400)[0] > 180)
+    browser.find_element("id", "picture").click()
+    film_until(output, camera, lambda: pixel(browser, 300, 400)[0] < 20)
+
+
+def test_the_page_follows_each_camera_and_a_restart(browser, opened):
+    door, hall = scripted_camera("door"), scripted_camera("hall")
+    hall.stats.online, hall.stats.problem = False, "<b>hall</b> timed out"
+    address = str(free_port())
+    output = opened(WebOutput(address), door, hall)
+    browser.get(output.url)
+    until(lambda: text(browser, "#state") == "Live")
+    browser.find_element("css selector", "option[value=hall]").click()
+    until(lambda: text(browser, "#state") == "Camera offline")
+    assert text(browser, "#notice") == hall.stats.problem
+    output.close()
+    until(lambda: text(browser, "#state") == "Disconnected")
+    opened(WebOutput(address), door, scripted_camera("hall"))
+    until(lambda: text(browser, "#state") == "Live")
+
+
+@pytest.fixture
+def kiosk():
+    """The origin that serves the example."""
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=ROOT / "examples/kiosk")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        yield f"http://localhost:{server.server_port}"
+        server.shutdown()
+
+
+def test_the_kiosk_follows_the_nearest_person_and_is_neutral_on_unknown(browser, opened, kiosk):
+    camera = scripted_camera()
+    output = opened(WebOutput("0", token=TOKEN, origins=[kiosk]), camera)
+
+    def shows(scene, *events):
+        output.on_events(camera, events)
+        until(lambda: browser.execute_script("return document.body.dataset.scene") == scene)
+
+    output.on_events(camera, [event("new", 1)])
+    browser.get(f"{kiosk}/?events={output.url}events?token={TOKEN}")
+    shows("welcome")
+    assert "wear" not in text(browser, "main")
+    shows("female", event("update", 1, "female"))
+    shows("welcome", event("new", 2, height=300)._replace(p_female=0.6, reason="unsure"))
+    shows("male", event("update", 2, "male", height=320))
+    shows("idle", event("end", 1), event("end", 2))
+    shows("welcome", event("new", 3))
+    output.close()
+    until(lambda: text(browser, "h1") == "New this season")
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_another_site_reads_events_only_if_allowed_and_never_silhouettes(
+    browser, opened, kiosk, allowed
+):
+    output = opened(WebOutput("0", token=TOKEN, origins=[kiosk] * allowed), scripted_camera())
+    browser.get(f"{kiosk}/?events={kiosk}/nothing")
+
+    def reads(path):
+        script = """return fetch(arguments[0], {headers: {Authorization: arguments[1]}})
+            .then((response) => response.ok, () => false)"""
+        return browser.execute_script(script, output.url + path, f"Bearer {TOKEN}")
+
+    assert reads("events") == allowed
+    assert not reads("live")
