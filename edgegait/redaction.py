@@ -5,7 +5,8 @@ import re
 # Up to the last @, because people paste passwords that hold @, / or # without escaping them.
 _LOGIN = re.compile(r"(?<=://)(?:(?!://).)*@")
 _PARAMETER = re.compile(
-    r"((?:pass(?:word|wd|phrase)?|loginpas|pwd|token|secret|key|auth|sig(?:nature)?)=)[^&\s]*",
+    r"((?:pass(?:word|wd|phrase)?|loginpas|pwd|token|secret|auth|(?:\b|_|api)key|signature)=)"
+    r"[^&\s]*",
     re.IGNORECASE,
 )
 

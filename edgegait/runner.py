@@ -79,15 +79,19 @@ class Runner:
         everything that came before.
         """
         with ExitStack() as stack:
-            stack.callback(self._close_sources)
+            workers = [
+                threading.Thread(target=self._work, args=pair, name="edgegait camera", daemon=True)
+                for pair in zip(self.cameras, self.sources, strict=True)
+            ]
+            # Each worker closes its source while the outputs close, so the waits do not add up.
+            stack.callback(lambda: [worker.join() for worker in workers if worker.is_alive()])
+            for camera in self.cameras:
+                camera.stats.heartbeat = time.monotonic()
             for output in self.outputs:
                 output.open(self.cameras)
                 stack.callback(output.close)
-            for camera, source in zip(self.cameras, self.sources, strict=True):
-                camera.stats.heartbeat = time.monotonic()
-                threading.Thread(
-                    target=self._work, args=(camera, source), name=camera.name, daemon=True
-                ).start()
+            for worker in workers:
+                worker.start()
             try:
                 self._tick_until_done()
             finally:
@@ -99,14 +103,6 @@ class Runner:
                 logger.warning("%s", error)
         if self._errors:
             raise self._errors[-1]
-
-    def _close_sources(self) -> None:
-        # Side by side, so that several stalled cameras cost one wait.
-        closers = [threading.Thread(target=source.close) for source in self.sources]
-        for closer in closers:
-            closer.start()
-        for closer in closers:
-            closer.join()
 
     def _tick_until_done(self) -> None:
         counted_at, counts = time.monotonic(), [0] * len(self.cameras)
@@ -137,6 +133,7 @@ class Runner:
             self.stop()
         finally:
             self._wake.put(True)
+            source.close()
 
     def _follow(self, camera: Camera, source: Source) -> None:
         stats = camera.stats

@@ -18,7 +18,7 @@ COMMANDS = {
     "demo": "Watch simulated walkers go through the real pipeline.",
     "run": "Estimate each walker in a video, folder, stream or camera.",
     "predict": "Estimate from GEI pictures or folders of silhouettes.",
-    "collect": "Save the GEIs that a camera sees, to label and train on.",
+    "collect": "Record a volunteer's walks as GEIs, to adapt a model.",
     "train": "Train a model on labelled GEIs or silhouettes.",
     "evaluate": "Score a model on labelled data.",
     "compile": "Compile a model for this machine or a Raspberry Pi.",

@@ -37,7 +37,7 @@ class Numbers(click.ParamType[tuple[int, ...]]):
         return re.split(r"[\s,;xX\u00d7]+", text.strip(" []()"))
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -54,7 +54,7 @@ model_option = click.option(
     help="default, simulated, NAME.model or NAME.so.  [default: default]",
 )
 
-source_options = _together(
+source_options = together(
     click.option(
         "--fps",
         type=float,
@@ -64,7 +64,7 @@ source_options = _together(
     click.option("--size", type=Numbers("WxH", "640x480"), help="The size to ask a camera for."),
 )
 
-config_options = _together(
+config_options = together(
     click.option(
         "--config",
         "config_files",

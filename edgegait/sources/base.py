@@ -18,9 +18,9 @@ logger = logging.getLogger(__name__)
 Frames = Generator[Frame, None, None]
 
 DEFAULT_FPS = 25.0
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 STALL_SECONDS = 3.0
-CLOSE_SECONDS = 0.5
+CLOSE_SECONDS = 0.4
 AHEAD_FRAMES = 8
 AHEAD_PIXELS = 4_000_000
 

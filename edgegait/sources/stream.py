@@ -1,5 +1,8 @@
 """RTSP, HTTP and other network streams."""
 
+import errno
+import os
+import ssl
 import threading
 import time
 from urllib.parse import urlsplit
@@ -16,7 +19,8 @@ from edgegait.sources.video import Recording, has_timestamps, video_stream
 
 OPEN_SECONDS = 8.0
 READ_SECONDS = STALL_SECONDS + 1
-SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "rtmps", "tcp", "udp")
+TLS_SCHEMES = ("rtsps", "https")
+SCHEMES = ("rtsp", "http", "rtmp", "tcp", "udp", *TLS_SCHEMES)
 
 
 class Stream(LiveReader):
@@ -51,6 +55,11 @@ class Stream(LiveReader):
         except (av.ExitError, av.TimeoutError):
             raise SourceError("no frames are arriving") from None
         except av.FFmpegError as error:
+            # FFmpeg has no code of its own for a failed handshake.
+            if error.errno == errno.EIO and self._scheme in TLS_SCHEMES:
+                raise SourceError(
+                    "TLS failed; for a self-signed certificate, name it in SSL_CERT_FILE"
+                ) from None
             raise SourceError(error.strerror) from None
         raise SourceError("the stream ended")
 
@@ -61,6 +70,10 @@ class Stream(LiveReader):
             # UDP loses packets, and a smeared frame looks like a person.
             options |= {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
             options["timeout"] = str(round(READ_SECONDS * 1e6))
+        # Left alone, FFmpeg sends the password to whoever answers.
+        options["tls_verify"] = "0" if os.environ.get("EDGEGAIT_TLS_VERIFY") == "0" else "1"
+        if authorities := ssl.get_default_verify_paths().cafile:
+            options["ca_file"] = authorities
         return av.open(
             self._url,
             container_options=options,

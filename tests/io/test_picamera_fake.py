@@ -1,0 +1,206 @@
+"""What libcamera's virtual camera cannot show: padding, sensor modes, exposure, a pulled cable."""
+
+import itertools
+import sys
+import threading
+from contextlib import closing
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from edgegait.errors import MissingExtraError, SourceError
+from edgegait.sources import live, open_source, picamera
+
+
+def mode(size, fps, view):
+    return {"size": size, "fps": fps, "bit_depth": 10, "crop_limits": (0, 0, *view)}
+
+
+IMX219 = [
+    mode((640, 480), 206, (1280, 960)),
+    mode((1640, 1232), 41, (3280, 2464)),
+    mode((1920, 1080), 47, (1920, 1080)),
+    mode((3280, 2464), 21, (3280, 2464)),
+]
+IMX708 = [
+    mode((1536, 864), 120, (3072, 1728)),
+    mode((2304, 1296), 56, (4608, 2592)),
+    mode((4608, 2592), 14, (4608, 2592)),
+]
+
+
+class Rig:
+    """The scene and the hardware, which outlast a Picamera2 object."""
+
+    def __init__(self):
+        self.modes, self.light, self.cable, self.tick = IMX219, 1 / 600, True, 0
+        self.cameras = []
+
+
+class FakeCamera:
+    """A Pi 5's: rows padded to 128, and automatic exposure that prefers a long shutter."""
+
+    rig = None
+
+    def __init__(self, number):
+        names = ["AeEnable", "AwbEnable", "ExposureTime", "FrameDurationLimits"]
+        self.camera_controls = dict.fromkeys(names) | {"AnalogueGain": (1.0, 10.7, 1.0)}
+        self.sensor_modes = self.rig.modes
+        self.controls, self.job, self.closed = {}, None, False
+        self.rig.cameras.append(self)
+
+    @staticmethod
+    def global_camera_info():
+        return [{}]
+
+    def create_video_configuration(self, **configuration):
+        return configuration | {"controls": {}}
+
+    def configure(self, configuration):
+        self.configuration = configuration
+        self.set_controls(configuration["controls"])
+        width, height = configuration["main"]["size"]
+        shape = (configuration["buffer_count"], height * 3 // 2, -(-width // 128) * 128)
+        self.free = list(np.full(shape, 255, np.uint8))
+
+    def camera_configuration(self):
+        return self.configuration
+
+    def set_controls(self, controls):
+        assert controls.keys() <= self.camera_controls.keys()
+        self.controls |= controls
+
+    def start(self):
+        pass
+
+    def capture_request(self, wait):
+        self.job = object()
+        return self.job
+
+    def wait(self, job, timeout):
+        assert self.free, "every buffer is held"
+        if not self.rig.cable:
+            self.rig.cable = len(self.rig.cameras) > 1
+            raise TimeoutError
+        self.job = None
+        self.rig.tick += 1
+        exposure = self.controls.get("ExposureTime") or 30_000
+        gain = self.controls.get("AnalogueGain") or 100 / self.rig.light / exposure
+        width, height = self.configuration["main"]["size"]
+        array = self.free.pop(0)
+        array[:height, :width] = min(255, round(self.rig.light * exposure * gain))
+        array[0, 0] = self.rig.tick % 256
+        array[height:].reshape(2, height // 2, -1)[:, :, : width // 2] = [[[50]], [[60]]]
+        metadata = {"SensorTimestamp": self.rig.tick * 10**9 // 30, "FrameDuration": 33333}
+        metadata |= {"ExposureTime": exposure, "AnalogueGain": gain}
+        return SimpleNamespace(
+            array=array, get_metadata=lambda: metadata, release=lambda: self.free.append(array)
+        )
+
+    def cancel_all_and_flush(self):
+        self.job = None
+
+    def close(self):
+        assert self.job is None, "close() would block"
+        self.closed = True
+
+
+class FakeMapping:
+    def __init__(self, request, stream, write):
+        self.array = request.array
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        del self.array
+
+
+@pytest.fixture
+def rig(monkeypatch):
+    monkeypatch.setattr(FakeCamera, "rig", Rig())
+    module = SimpleNamespace(Picamera2=FakeCamera, MappedArray=FakeMapping)
+    monkeypatch.setitem(sys.modules, "picamera2", module)
+    return FakeCamera.rig
+
+
+def capture(fps=None, size=(320, 240)):
+    return closing(picamera.PiCamera(0, fps, size).frames(threading.Event()))
+
+
+def after(frames, seconds):
+    return next(itertools.islice(frames, round(seconds * 30), None))
+
+
+def test_padding_is_left_out_without_a_copy(rig):
+    with capture() as frames:
+        frame = after(frames, 1)
+        assert (frame.pixels.shape, frame.pixels.strides) == ((240, 320), (384, 1))
+        assert (frame.pixels[1:] == 100).all()
+        assert [np.unique(plane).tolist() for plane in frame.chroma] == [[50], [60]]
+        assert np.shares_memory(frame.pixels, rig.cameras[0].free[0].base)
+
+
+def test_frames_that_are_kept_stay_whole_and_do_not_starve_the_camera(rig):
+    with capture() as frames:
+        kept = [frame.pixels[:1] for frame in itertools.islice(frames, 20)]
+    assert [row[0, 0] for row in kept] == list(range(1, 21))
+
+
+@pytest.mark.parametrize(
+    ("modes", "fps", "sensor", "size"),
+    [
+        (IMX219, None, (1640, 1232), (640, 480)),
+        (IMX219, 15, (1640, 1232), (640, 480)),
+        (IMX708, None, (2304, 1296), (640, 360)),
+        (IMX708, 90, (1536, 864), (640, 360)),
+    ],
+)
+def test_the_whole_sensor_is_used(rig, modes, fps, sensor, size):
+    rig.modes = modes
+    with capture(fps, None) as frames:
+        frame = next(frames)
+    assert rig.cameras[0].configuration["sensor"]["output_size"] == sensor
+    assert (frame.width, frame.height) == size
+
+
+def test_exposure_settles_locks_short_and_follows_the_day(rig):
+    with capture() as frames:
+        assert after(frames, 3).pixels[9, 9] == 100
+        controls = rig.cameras[0].controls
+        assert controls["ExposureTime"] == 10_000
+        assert controls["AeEnable"] is controls["AwbEnable"] is False
+        rig.light /= 2
+        assert after(frames, 2).pixels[9, 9] == 50
+        rig.light *= 2
+        assert {after(frames, 0.2).pixels[9, 9] for _ in range(30)} == {100}
+        rig.light /= 2
+        assert after(frames, 8).pixels[9, 9] == 100
+        assert (controls["ExposureTime"], controls["AeEnable"]) == (15_000, False)
+
+
+def test_frames_that_the_camera_dropped_are_counted(rig):
+    reader = picamera.PiCamera(0, None, None)
+    with closing(reader.frames(threading.Event())) as frames:
+        next(frames)
+        rig.tick += 4
+        assert (next(frames).seconds, reader.skipped) == (pytest.approx(5 / 30), 4)
+
+
+def test_a_pulled_cable_reopens_the_camera(rig, monkeypatch):
+    monkeypatch.setattr(picamera, "STALL_SECONDS", 0.05)
+    monkeypatch.setattr(live, "FIRST_RETRY_SECONDS", 0.01)
+    with capture() as frames:
+        before = after(frames, 1).seconds
+        rig.cable = False
+        assert next(frames).seconds > before
+        assert [camera.closed for camera in rig.cameras] == [True, False]
+
+
+def test_a_missing_camera_or_library_is_named(rig, monkeypatch):
+    with pytest.raises(SourceError, match="cannot open picamera:1: no such camera"):
+        next(open_source("picamera:1"))
+    monkeypatch.setitem(sys.modules, "picamera2", None)
+    with pytest.raises(MissingExtraError, match="apt install python3-picamera2"):
+        open_source("picamera")
