@@ -54,6 +54,10 @@ model_option = click.option(
     help="default, simulated, NAME.model or NAME.so.  [default: default]",
 )
 
+annotate_option = click.option(
+    "--annotate", metavar="OUT.mp4", help="Write a video with boxes, labels and GEIs."
+)
+
 source_options = together(
     click.option(
         "--fps",

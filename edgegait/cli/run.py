@@ -7,6 +7,7 @@ import click
 
 from edgegait.cli.network import network_options, network_outputs
 from edgegait.cli.options import (
+    annotate_option,
     config_options,
     model_option,
     refuse_overwriting,
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, envvar="EDGEGAIT_SOURCE")
 @model_option
 @json_option
-@click.option("--annotate", metavar="OUT.mp4", help="Write a video with boxes, labels and GEIs.")
+@annotate_option
 @click.option("--mot", metavar="FILE", help="Write the tracks as MOTChallenge rows.")
 @source_options
 @config_options

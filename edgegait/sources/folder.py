@@ -6,7 +6,7 @@ import threading
 from edgegait.errors import InputError, SourceError
 from edgegait.frame import Frame
 from edgegait.sources.base import DEFAULT_FPS, Frames, Reader
-from edgegait.sources.pictures import list_pictures, read_picture
+from edgegait.sources.pictures import list_pictures, read_frame
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class Folder(Reader):
             )
         for index, path in enumerate(self._paths):
             try:
-                frame = Frame(read_picture(path, colour=True), index / self._rate)
+                frame = Frame(read_frame(path), index / self._rate)
             except InputError as error:
                 # Skipping it would shift every later frame's number.
                 raise SourceError(f"{self.label} ends at frame {index}: {error}") from None

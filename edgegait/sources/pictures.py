@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from edgegait.energy import fit_energy, gei
 from edgegait.errors import InputError
@@ -40,29 +41,38 @@ def list_pictures(folder: PathLike) -> list[str]:
     return [os.path.join(folder, name) for name in sorted(names, key=natural_key)]
 
 
-def decode_picture(data: bytes, name: PathLike, *, colour: bool = False) -> Pixels:
-    """A picture file's bytes as grey (H, W), or with `colour` as BGR where it has colour."""
-    flags = cv2.IMREAD_ANYCOLOR if colour else cv2.IMREAD_GRAYSCALE
-    try:
-        picture = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    except cv2.error:
-        picture = None
-    if picture is None:
-        raise InputError(f"{name} is not a picture, or is damaged")
-    return np.asarray(picture, np.uint8)
+def read_frame(path: PathLike) -> Pixels:
+    """A camera's picture: BGR, or grey if it is stored so."""
+    return _decode(path, cv2.IMREAD_ANYCOLOR)
 
 
-def read_picture(path: PathLike, *, colour: bool = False) -> Pixels:
-    """Read a picture file; see `decode_picture`."""
+def read_picture(path: PathLike) -> Pixels:
+    """A GEI or silhouette as 8-bit grey, white on black, however it is stored."""
+    picture = _decode(path, cv2.IMREAD_ANYDEPTH)
+    if picture.dtype != np.uint8:
+        peak = float(np.nanmax(picture))
+        full = 1 if peak <= 1 else 255 if peak <= 255 else 65535
+        picture = np.asarray(cv2.convertScaleAbs(picture, alpha=255 / full))
+    corners = (picture[0, 0], picture[0, -1], picture[-1, 0], picture[-1, -1])
+    if min(corners) >= 250 and picture.min() < 128:
+        return ~picture
+    return picture
+
+
+def _decode(path: PathLike, flags: int) -> NDArray[Any]:
     try:
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
             if size > MAX_FILE_BYTES:
                 raise InputError(f"{path} is over {MAX_FILE_BYTES >> 20} MB: not a picture")
-            data = file.read(size)
+            picture = cv2.imdecode(np.frombuffer(file.read(size), np.uint8), flags)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    return decode_picture(data, path, colour=colour)
+    except cv2.error:
+        picture = None
+    if picture is None:
+        raise InputError(f"{path} is not a picture, or is damaged or too large")
+    return picture
 
 
 def is_silhouette(picture: Pixels) -> bool:
@@ -75,24 +85,15 @@ def is_silhouette(picture: Pixels) -> bool:
     return bool(np.count_nonzero(patches) <= 0.005 * np.count_nonzero(lit))
 
 
-def silhouettes_energy(pictures: Iterable[Pixels], name: PathLike) -> Energy:
-    """The GEI of grey pictures of silhouettes: 0/1, 0/255, or blurred by JPEG."""
-    masks = (picture > int(picture.max()) // 2 for picture in pictures)
-    try:
-        return gei(masks)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-
-
 def read_energy(path: PathLike) -> Energy:
     """The (128, 88) GEI of a GEI picture, or of a folder of one walk's silhouettes."""
-    if os.path.isdir(path):
-        paths = list_pictures(path)
-        if not paths:
-            raise InputError(f"{path} holds no pictures")
-        return silhouettes_energy(map(read_picture, paths), path)
-    picture = read_picture(path)
     try:
-        return fit_energy(picture)
+        if not os.path.isdir(path):
+            return fit_energy(read_picture(path))
+        if paths := list_pictures(path):
+            return gei(map(read_picture, paths))
     except InputError as error:
+        if os.fspath(path) in str(error):
+            raise
         raise InputError(f"{path}: {error}") from error
+    raise InputError(f"{path} holds no pictures")
