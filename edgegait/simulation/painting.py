@@ -10,15 +10,13 @@ import numpy as np
 from edgegait.frame import Pixels
 from edgegait.simulation.camera import NEAREST, Camera, Floats
 from edgegait.simulation.person import Person
-from edgegait.simulation.solids import Material, fill, fixed_point, outlines
+from edgegait.simulation.solids import EDGE, Material, fill, fixed_point, outlines
 
 Window = tuple[slice, slice]
 Colour = tuple[float, float, float]
 
 # Flattens the world onto the floor along the light, which comes from high on the left.
 _SUNLIGHT = np.array([[1, 0, 0.42], [0, 1, 0.22], [0, 0, 0]])
-# OpenCV fills every pixel that an edge touches.
-_EDGE = -0.4
 _COLOURS: dict[Material, tuple[Colour, ...]] = {
     Material.SKIN: ((125, 155, 210), (100, 135, 190), (72, 105, 155), (50, 70, 108)),
     Material.HAIR: ((26, 26, 30), (30, 42, 66), (42, 72, 118), (22, 22, 22)),
@@ -138,7 +136,7 @@ class Canvas:
         if camera.relative(ellipsoids[..., 3])[:, 2].min() < NEAREST:
             return None
         corners = outlines(
-            ellipsoids, person.solid.links, camera, camera.focal(self._size[0]), _EDGE
+            ellipsoids, person.solid.links, camera, camera.focal(self._size[0]), EDGE
         )
         centre = np.divide(self._size, 2)
         xs, ys = corners[..., 0], corners[..., 1]

@@ -19,6 +19,8 @@ Triple = tuple[float, float, float]
 Polygons = NDArray[np.int32]
 
 SUBPIXEL_BITS = 4
+# Grow outlines by this to undo the widening that comes of filling every pixel an edge touches.
+EDGE = -0.4
 _AROUND = np.linspace(0, 2 * np.pi, 16, endpoint=False) + np.pi / 16
 _DIRECTIONS = np.array([np.cos(_AROUND), np.sin(_AROUND)], np.float32)
 
