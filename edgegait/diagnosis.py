@@ -87,6 +87,8 @@ def _kernels() -> Finding:
     unforce = "unset EDGEGAIT_KERNELS"
     try:
         from edgegait._native import kernels
+
+        kernels.table()
     except (ImportError, EdgegaitError) as error:
         return Finding("kernels", "problem", str(error), unforce if forced else _REINSTALL)
     detail = f"{kernels.LEVEL} (this CPU runs {', '.join(kernels.available_levels())})"
