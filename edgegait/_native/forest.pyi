@@ -1,0 +1,27 @@
+import numpy as np
+from numpy.typing import NDArray
+
+INTERFACE_VERSION: int
+
+class Library:
+    name: str
+    manifest: bytes
+    def __init__(self, path: bytes, name: str, descriptor: int = -1) -> None: ...
+    def margins(self, features: NDArray[np.float32]) -> list[float]: ...
+
+class Scorer:
+    def __init__(
+        self,
+        library: Library,
+        blocks: NDArray[np.int32],
+        coefficients: int,
+        mirror_source: NDArray[np.int32],
+        mirror_sign: NDArray[np.float32],
+        weights: NDArray[np.float32],
+        nearest_views: NDArray[np.int32],
+    ) -> None: ...
+    def score(
+        self, energy: NDArray[np.float32], view: int, heading: float
+    ) -> tuple[float, float, int]: ...
+
+def choose_view(obliquity: float, approach: float, leftward: float, heading: float) -> int: ...

@@ -1,0 +1,154 @@
+"""Everything about a model but its trees, and the rules that turn their scores into an answer."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgegait.errors import ModelError
+from edgegait.events import Estimate
+
+FORMAT_VERSION = 1
+BLOCK_ROWS, BLOCK_COLUMNS = 16, 11
+BLOCKS = BLOCK_ROWS * BLOCK_COLUMNS
+
+# Every model starts with these forests; one gender forest per angle follows.
+#   walker:    log-odds that the picture is a walker's GEI
+#   obliquity: 0 when the walker faces toward or away from the camera, 1 when side on
+#   approach:  log-odds of walking toward the camera
+#   leftward:  log-odds of walking toward image left
+SHARED_FORESTS = ("walker", "obliquity", "approach", "leftward")
+
+# The horizontal frequency of each coefficient in zig-zag order.
+_ZIGZAG_COLUMNS = [
+    column
+    for diagonal in range(15)
+    for column in range(8)[:: -1 if diagonal % 2 else 1]
+    if 0 <= diagonal - column < 8
+]
+
+
+def angle_between(first: Any, second: Any) -> Any:
+    """The shorter way round, in degrees."""
+    return np.abs((np.subtract(first, second, dtype=float) + 180) % 360 - 180)
+
+
+def mirroring(
+    blocks: tuple[int, ...], coefficients: int
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """`features[source] * sign` are the features of the mirror image."""
+    position = {block: index for index, block in enumerate(blocks)}
+    twins = [position[block + BLOCK_COLUMNS - 1 - 2 * (block % BLOCK_COLUMNS)] for block in blocks]
+    source = np.add.outer(np.multiply(twins, coefficients), np.arange(coefficients))
+    sign = 1 - 2 * (np.array(_ZIGZAG_COLUMNS[:coefficients]) % 2)
+    return source.ravel().astype(np.int32), np.tile(sign, len(blocks)).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`p_female` is the logistic of `slope * margin + offset`; inside `band` it is unsure.
+
+    The margin averages the forests, plain and mirrored, within `blend` degrees of the view.
+    `people` holds digests of the ids of the people in training.
+    """
+
+    angles: tuple[int, ...]
+    blocks: tuple[int, ...]
+    coefficients: int
+    blend: float = 0.0
+    slope: float = 1.0
+    offset: float = 0.0
+    band: tuple[float, float] = (0.5, 0.5)
+    min_familiarity: float = 0.0
+    people: tuple[str, ...] = ()
+    importance: tuple[float, ...] = (0.0,) * BLOCKS
+    provenance: dict[str, Any] = field(default_factory=dict)
+    scores: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        def whole(values: tuple[int, ...], limit: int) -> bool:
+            inside = all(type(value) is int and 0 <= value < limit for value in values)
+            return inside and 0 < len(values) == len(set(values))
+
+        def finite(*values: float) -> bool:
+            return all(isinstance(value, int | float) and math.isfinite(value) for value in values)
+
+        checks = {
+            "angles": whole(self.angles, 360),
+            "blocks": whole(self.blocks, BLOCKS),
+            "coefficients": whole((self.coefficients,), 65) and self.coefficients > 0,
+            "calibration": finite(self.blend, self.slope, self.offset, self.min_familiarity),
+            "band": len(self.band) == 2 and 0 <= self.band[0] <= self.band[1] <= 1,
+            "people": all(isinstance(person, str) for person in self.people),
+            "importance": len(self.importance) == BLOCKS and finite(*self.importance),
+            "provenance": isinstance(self.provenance, dict) and isinstance(self.scores, dict),
+        }
+        for name, sound in checks.items():
+            if not sound:
+                raise ModelError(f"invalid {name}")
+        # Fails unless each block's mirror image is listed too.
+        mirroring(self.blocks, self.coefficients)
+
+    @classmethod
+    def from_json(cls, text: bytes, name: str) -> Self:
+        """Parse the manifest of the model called `name`."""
+        try:
+            values = json.loads(text)
+            version = values.pop("version")
+            if version <= FORMAT_VERSION:
+                return cls(**{k: tuple(v) if type(v) is list else v for k, v in values.items()})
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            raise ModelError(f"{name} has a corrupt manifest: {error}") from error
+        raise ModelError(
+            f"{name} has format version {version}, and this edgegait reads up to "
+            f"{FORMAT_VERSION}: upgrade edgegait"
+        )
+
+    def to_json(self) -> bytes:
+        stored = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return json.dumps({"version": FORMAT_VERSION, **stored}).encode()
+
+    @property
+    def feature_count(self) -> int:
+        return len(self.blocks) * self.coefficients
+
+    @property
+    def forest_names(self) -> list[str]:
+        return [*SHARED_FORESTS, *(f"gender_{angle:03}" for angle in self.angles)]
+
+    @cached_property
+    def _covered(self) -> NDArray[np.int32]:
+        """The angles that the forests cover: as trained, then mirrored."""
+        angles = np.array(self.angles, np.int32)
+        return np.concatenate([angles, -angles % 360])
+
+    @cached_property
+    def _distances(self) -> NDArray[np.float64]:
+        return np.asarray(angle_between(np.arange(360)[:, None], self._covered))
+
+    @cached_property
+    def nearest_views(self) -> NDArray[np.int32]:
+        """The covered angle nearest to each of 0..359."""
+        return np.asarray(self._covered[self._distances.argmin(axis=1)])
+
+    @cached_property
+    def weights(self) -> NDArray[np.float32]:
+        """Each gender forest's share of the margin, indexed by view, mirrored and angle."""
+        weights = np.maximum(self.blend - self._distances, 0)
+        alone = np.flatnonzero(weights.sum(axis=1) == 0)
+        weights[alone, self._distances[alone].argmin(axis=1)] = 1
+        weights /= weights.sum(axis=1, keepdims=True)
+        return weights.astype(np.float32).reshape(360, 2, len(self.angles))
+
+    def estimate(self, margin: float, familiarity: float, view: int) -> Estimate:
+        """The answer for one GEI's scores."""
+        if not familiarity >= self.min_familiarity:
+            return Estimate("unknown", None, view, "unfamiliar")
+        p_female = 0.5 + 0.5 * math.tanh(0.5 * (self.slope * margin + self.offset))
+        if self.band[0] < p_female < self.band[1]:
+            return Estimate("unknown", p_female, view, "unsure")
+        return Estimate("female" if p_female > 0.5 else "male", p_female, view, None)

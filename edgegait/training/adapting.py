@@ -1,0 +1,66 @@
+"""Adapting a model to one camera's walks, by continued boosting and recalibration."""
+
+import dataclasses
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from edgegait.manifest import BLOCK_COLUMNS, SHARED_FORESTS
+from edgegait.training import fitting
+from edgegait.training.fitting import Forests
+from edgegait.training.jobs import Progress, run_jobs
+from edgegait.training.recipes import DEFAULT, Boosting
+from edgegait.training.samples import Samples
+from edgegait.training.trained import TrainedModel
+from edgegait.training.viewing import walker_forest
+
+DRAWS = 3000
+# The base's knowledge outweighs a few volunteers: each one earns this many trees.
+TREES_PER_PERSON = 2
+MAX_TREES = 100
+LEARNING_RATE = 0.05
+
+
+def adapt(
+    base: TrainedModel,
+    samples: Samples,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> TrainedModel:
+    """Add trees to the forests that answer at these walks' angles; the rest stay as they are."""
+    fitting.require_both_genders(samples)
+    manifest = dataclasses.replace(
+        base.manifest,
+        people=tuple(sorted({*base.manifest.people, *samples.identities()})),
+        provenance={"base": base.manifest.provenance, "seed": seed},
+        scores={},
+    )
+    last_block = manifest.blocks[base.gender_forests[0].num_features() // manifest.coefficients - 1]
+    trees = min(TREES_PER_PERSON * 2 * min(samples.headcount()), MAX_TREES)
+    recipe = dataclasses.replace(
+        DEFAULT,
+        boosting={0: Boosting(3, LEARNING_RATE, trees)},
+        blocks=manifest.blocks,
+        coefficients=manifest.coefficients,
+        gender_rows=last_block // BLOCK_COLUMNS + 1,
+        draws=DRAWS,
+    )
+    folds = fitting.calibration_folds(samples, recipe.calibration_folds, seed)
+    used = manifest.weights[np.unique(samples.view)].any(axis=(0, 1))
+
+    def continued(index: int, rng: np.random.Generator) -> Forests:
+        forest = base.gender_forests[index]
+        if not used[index]:
+            return [forest] * (1 + len(folds))
+        return fitting.gender_forests(samples, recipe, manifest.angles[index], folds, rng, forest)
+
+    jobs: list[Callable[[np.random.Generator], Forests]] = [
+        lambda rng: [walker_forest(samples, manifest, DRAWS, rng, base.forests[0])],
+        *(partial(continued, index) for index in range(len(used))),
+    ]
+    walker, *by_angle = run_jobs(jobs, seed, threads, progress)
+    shared = [*walker, *base.forests[1 : len(SHARED_FORESTS)]]
+    return fitting.assembled(manifest, shared, by_angle, samples, folds)

@@ -1,0 +1,152 @@
+"""Fitting a model to labelled GEIs."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import xgboost
+from numpy.typing import NDArray
+
+from edgegait.errors import ModelError
+from edgegait.manifest import Manifest
+from edgegait.training.boosting import LOGISTIC, grow
+from edgegait.training.calibration import NARROWEST_BAND, calibrated
+from edgegait.training.drawing import draw_near, drawn_features, even_weights
+from edgegait.training.jobs import Progress, run_jobs
+from edgegait.training.recipes import Recipe
+from edgegait.training.samples import BATCH, Mask, Samples
+from edgegait.training.trained import TrainedModel, block_importance, gender_margins
+from edgegait.training.viewing import view_forests, walker_forest
+
+Forests = list[xgboost.Booster]
+# Data with more distinct angles than this is taken to the nearest ANGLE_STEP degrees.
+MAX_ANGLES = 24
+ANGLE_STEP = 15
+SHARED_DRAWS = 12_000
+
+
+class Table(NamedTuple):
+    """What one angle's forest learns from. `rows` says which sample each line came from."""
+
+    features: NDArray[np.float32]
+    female: Mask
+    rows: NDArray[np.intp]
+
+
+def fit(
+    samples: Samples,
+    recipe: Recipe,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> TrainedModel:
+    """Fit every forest, then calibrate on folds of people that were held out for it."""
+    manifest = Manifest(
+        model_angles(samples, recipe),
+        recipe.blocks,
+        recipe.coefficients,
+        recipe.blend,
+        people=tuple(samples.identities()),
+        provenance={"recipe": recipe.name, "seed": seed},
+        band=NARROWEST_BAND if recipe.calibration_folds else (0.5, 0.5),
+    )
+    folds = calibration_folds(samples, recipe.calibration_folds, seed)
+    jobs: list[Callable[[np.random.Generator], Forests]] = [
+        lambda rng: [walker_forest(samples, manifest, SHARED_DRAWS // 2, rng)],
+        partial(view_forests, samples, manifest, SHARED_DRAWS),
+        *(partial(gender_forests, samples, recipe, angle, folds) for angle in manifest.angles),
+    ]
+    walker, views, *by_angle = run_jobs(jobs, seed, threads, progress)
+    return assembled(manifest, walker + views, by_angle, samples, folds)
+
+
+def require_both_genders(samples: Samples) -> None:
+    for name, count in zip(("women", "men"), samples.headcount(), strict=True):
+        if not count:
+            raise ModelError(f"cannot train: the training data has no {name}")
+
+
+def model_angles(samples: Samples, recipe: Recipe) -> tuple[int, ...]:
+    require_both_genders(samples)
+    views = _tidy_views(samples)
+    angles = set(views.tolist())
+    if not recipe.draws:
+        angles = set(views[samples.female].tolist()) & set(views[~samples.female].tolist())
+    if not angles:
+        raise ModelError("cannot train: no angle has walks by both women and men")
+    return tuple(sorted(angles))
+
+
+def calibration_folds(samples: Samples, wanted: int, seed: int) -> list[Mask]:
+    """No folds, unless each can hold out a woman and a man and keep another of each."""
+    count = min(wanted, *samples.headcount())
+    return samples.folds(count, seed) if count > 1 else []
+
+
+def angle_table(samples: Samples, recipe: Recipe, angle: int, rng: np.random.Generator) -> Table:
+    layout = recipe.gender_blocks, recipe.coefficients
+    if recipe.draws:
+        draw = draw_near(samples, angle, recipe.pooling, recipe.draws, rng)
+        rows, features = draw.rows, drawn_features(samples, draw, *layout, rng)
+    else:
+        rows = np.flatnonzero(_tidy_views(samples) == angle)
+        features = samples[rows].features(*layout)
+    return Table(features, samples.female[rows], rows)
+
+
+def gender_forest(
+    table: Table,
+    kept: Mask | slice,
+    recipe: Recipe,
+    angle: int,
+    rng: np.random.Generator,
+    base: xgboost.Booster | None = None,
+) -> xgboost.Booster:
+    female = table.female[kept]
+    weight = even_weights(female) if recipe.draws else None
+    parameters: dict[str, Any] = {**LOGISTIC, **recipe.parameters}
+    boosting = recipe.boosting_at(angle)
+    return grow(table.features[kept], female, boosting, parameters, rng, weight, base)
+
+
+def gender_forests(
+    samples: Samples,
+    recipe: Recipe,
+    angle: int,
+    folds: Sequence[Mask],
+    rng: np.random.Generator,
+    base: xgboost.Booster | None = None,
+) -> Forests:
+    """One angle's forest from everyone, then one without each fold."""
+    table = angle_table(samples, recipe, angle, rng)
+    choices: list[Mask | slice] = [slice(None), *(~fold[table.rows] for fold in folds)]
+    return [gender_forest(table, kept, recipe, angle, rng, base) for kept in choices]
+
+
+def assembled(
+    manifest: Manifest,
+    shared: Forests,
+    by_angle: Sequence[Forests],
+    samples: Samples,
+    folds: Sequence[Mask],
+) -> TrainedModel:
+    """The model from each angle's `gender_forests`, calibrated if there are folds."""
+    final, *without_fold = zip(*by_angle, strict=True)
+    if folds:
+        margins = np.empty(len(samples), np.float32)
+        for fold, forests in zip(folds, without_fold, strict=True):
+            for rows in np.array_split(np.flatnonzero(fold), fold.sum() // (8 * BATCH) + 1):
+                features = samples[rows].features(manifest.blocks, manifest.coefficients)
+                margins[rows] = gender_margins(manifest, forests, features, samples.view[rows])
+        manifest = calibrated(manifest, samples, margins)
+    manifest = dataclasses.replace(manifest, importance=block_importance(manifest, final))
+    return TrainedModel(manifest, [*shared, *final])
+
+
+def _tidy_views(samples: Samples) -> NDArray[Any]:
+    if len(np.unique(samples.view)) <= MAX_ANGLES:
+        return samples.view
+    return np.round(samples.view / ANGLE_STEP).astype(int) * ANGLE_STEP % 360
