@@ -43,18 +43,14 @@ _PATCHES = (
     (0.15, ((0.55, 0.9), (-0.08, 0.08), (0.05, 0.2), (0.05, 0.3))),  # the legs
     (0.20, ((0.98, 1.02), (0, 0), (0.03, 0.07), (1, 1))),  # the shoes
 )
+_SEVERITY = ((0.4, 1), (0, 1), (0.15, 1))
 
 
 def random_faults(tall: float, rng: np.random.Generator) -> Faults:
     """The faults of one walk by someone `tall` pixels high."""
     patches = tuple(
-        Patch(
-            *(rng.uniform(*limits) for limits in ranges),
-            rng.uniform(0.4, 1),
-            rng.random(),
-            rng.uniform(0.15, 1),
-        )  # type: ignore[call-arg]
-        for chance, ranges in _PATCHES
+        Patch(*(rng.uniform(*limits) for limits in (*place, *_SEVERITY)))
+        for chance, place in _PATCHES
         if rng.random() < chance
     )
     return Faults(

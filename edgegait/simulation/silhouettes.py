@@ -1,4 +1,4 @@
-"""The masks of one gait cycle, as a camera's background subtraction would give them."""
+"""The masks of a few whole gait cycles, as a camera's background subtraction would give them."""
 
 import numpy as np
 
@@ -10,22 +10,23 @@ from edgegait.simulation.person import Person
 from edgegait.simulation.solids import EDGE, fill, fixed_point, outlines, placed
 from edgegait.simulation.viewpoint import Viewpoint
 
-# An odd count, so that the second step does not repeat the poses of the first.
+# A prime, so that no step repeats the poses of another.
 FRAMES = 19
 _MARGIN = 3
+_USUAL_STRIDE = 1.35
 
 
 def silhouettes(
     person: Person, viewpoint: Viewpoint, faults: Faults, rng: np.random.Generator
 ) -> Pixels:
     """Masks (FRAMES, H, W) of 0 and 255, each centred on the walker."""
-    phases = rng.random() + (np.arange(FRAMES) + rng.normal(0, 0.15, FRAMES)) / FRAMES
+    cycles = max(round(viewpoint.span / _USUAL_STRIDE), 1)
+    phases = rng.random() + (cycles * np.arange(FRAMES) + rng.normal(0, 0.15, FRAMES)) / FRAMES
     posed, links = person.ellipsoids(phases), person.solid.links
     if faults.shadow:
         links = np.vstack([links, posed.shape[1] + np.arange(2)])
         posed = np.concatenate([posed, _shadows(person, posed, faults.shadow)], axis=1)
-    # Shuffled places stand for a walk of several cycles, in which no pose keeps to one place.
-    places = viewpoint.places(FRAMES)[np.arange(FRAMES) * 7 % FRAMES]
+    places = viewpoint.places(FRAMES)
     camera = viewpoint.camera
     ends = camera.relative([(*places.mean(0), z) for z in (0, person.body.stature)])
     focal = viewpoint.tall / float(np.ptp(ends[:, 1] / ends[:, 2]))

@@ -32,6 +32,17 @@ class Mounting:
                     f"the camera's {name} must be {low:g} to {high:g} {unit}, not {value:g}"
                 )
 
+    def camera(self) -> Camera | None:
+        """A camera for footage, aimed at people 6 m away unless tilted. None if nothing is set."""
+        if self.height is None and self.tilt is None:
+            return None
+        height, tilt = self.height, self.tilt
+        if height is None:
+            height = min(_MIDDLE_OF_BODY + 6 * math.sin(math.radians(max(tilt or 0, 1))), 4)
+        if tilt is None:
+            tilt = math.degrees(math.atan2(height - _MIDDLE_OF_BODY, 6))
+        return Camera(height, tilt, fov=64)
+
 
 @dataclass(frozen=True)
 class Viewpoint:
