@@ -84,7 +84,7 @@ class Runner:
                 for pair in zip(self.cameras, self.sources, strict=True)
             ]
             # Each worker closes its source while the outputs close, so the waits do not add up.
-            stack.callback(lambda: [worker.join() for worker in workers if worker.is_alive()])
+            stack.callback(_join, workers)
             for camera in self.cameras:
                 camera.stats.heartbeat = time.monotonic()
             for output in self.outputs:
@@ -185,6 +185,12 @@ class Runner:
                     failure = failure or error
         if failure:
             raise failure
+
+
+def _join(threads: Iterable[threading.Thread]) -> None:
+    for thread in threads:
+        if thread.is_alive():
+            thread.join()
 
 
 def _named(sources: Sources) -> dict[str, AnySource]:

@@ -20,7 +20,7 @@ _CHROMA_STEPS = {
 def plane_pixels(plane: VideoPlane) -> Pixels:
     """A view of an 8-bit plane, without its padding."""
     shape, strides = (plane.height, plane.width), (plane.line_size, 1)
-    return np.ndarray(shape, np.uint8, plane, 0, strides)
+    return np.ndarray(shape, np.uint8, plane, 0, strides)  # type: ignore[arg-type]
 
 
 class Converter:

@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -24,7 +25,7 @@ _LENGTH_SLACK_SECONDS = 0.1
 
 def has_timestamps(container: InputContainer) -> bool:
     """False for raw streams, where any times are FFmpeg's invention."""
-    raw = container.format.flags & av.format.Flags.no_timestamps.value
+    raw = av.format.Flags.no_timestamps in av.format.Flags(container.format.flags)
     return not raw and container.format.name not in _MJPEG_FORMATS
 
 
@@ -135,7 +136,7 @@ class Recording:
             self._ends_damaged = True
         yield from self._decode(None)
 
-    def _decode(self, packet: "av.Packet[av.VideoStream] | None") -> list[av.VideoFrame]:
+    def _decode(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
         try:
             pictures = self._stream.codec_context.decode(packet)
             damaged = sum(picture.is_corrupt for picture in pictures)
