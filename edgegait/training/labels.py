@@ -47,7 +47,9 @@ def label_rows(path: Path) -> list[Row]:
 
 def genders(rows: Iterable[Row], people: Collection[str], codes: Codes | None) -> dict[str, bool]:
     """Whether each of `people` who has a label is female."""
-    labels = [(row, plain(row.cells["person"]), plain(row.cells["gender"])) for row in rows]
+    labels = [
+        (row, plain(row.cells["person"]), plain(row.cells["gender"]).rstrip(".")) for row in rows
+    ]
     used = {value for _, _, value in labels}
     if codes is None:
         # Without a -1 in sight, 1 could as well be the 1 of 0/1 or 1/2.
@@ -92,4 +94,6 @@ def read_split(path: Path) -> dict[str, bool]:
         for side, cell in row.cells.items():
             if (person := plain(cell)) not in ("", "-"):
                 assign(sides, person, side == "test", row.place)
+    if len(set(sides.values())) < 2:
+        raise InputError(f"{path} must list people both for training and for testing")
     return sides

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,10 +54,10 @@ def read_listing(table: Path) -> Listing:
     folder = os.path.dirname(os.path.abspath(table))
     for row in read_rows(table, HEADINGS, REQUIRED):
         cells, person = row.cells, plain(row.cells["person"])
-        written = os.path.expanduser(cells["path"].replace("\\", "/"))
-        path = os.path.normpath(os.path.join(folder, written))
-        if not written or not os.path.exists(path):
-            listing.skipped.append(Skip("missing", f"{row.place}: {cells['path']}"))
+        if (path := _locate(folder, cells["path"])) is None:
+            # With no person either, it is a note or a total.
+            if person:
+                listing.skipped.append(Skip("missing", f"{row.place}: {cells['path']}"))
             continue
         if not person:
             listing.skipped.append(Skip("nameless", f"{row.place}: {cells['path']}"))
@@ -80,6 +81,14 @@ def read_listing(table: Path) -> Listing:
                 raise InputError(f"{row.place}: split must be train or test, not {side!r}")
             labels.assign(listing.sides, person, TESTED[side], row.place)
     return listing
+
+
+def _locate(folder: str, written: str) -> str | None:
+    """The file that a cell names, though Windows or macOS may have written it."""
+    path = os.path.expanduser(written.replace("\\", "/"))
+    spellings = (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
+    paths = (os.path.normpath(os.path.join(folder, one)) for one in spellings if one)
+    return next(filter(os.path.exists, paths), None)
 
 
 def _angle(row: Row, column: str) -> int | None:

@@ -19,7 +19,6 @@ from edgegait.training import published, scoreboard
 from edgegait.training.evaluation import Result
 
 BLUE, ORANGE, GREY = "#1f66a8", "#d9730d", "#6b7280"
-STYLE = {"svg.hashsalt": "edgegait", "axes.spines.top": False, "axes.spines.right": False}
 
 
 def write_report(result: Result, path: Path) -> None:
@@ -38,7 +37,9 @@ def write_report(result: Result, path: Path) -> None:
 
 
 def _plot(draw: Callable[[Axes, Result], None], result: Result, size: tuple[float, float]) -> str:
-    with rc_context(STYLE):
+    with rc_context(
+        {"svg.hashsalt": "edgegait", "axes.spines.top": False, "axes.spines.right": False}
+    ):
         figure = Figure(size, layout="constrained")
         draw(figure.add_subplot(), result)
         picture = io.BytesIO()

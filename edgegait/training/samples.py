@@ -69,10 +69,10 @@ class Samples:
         return len(self.rows)
 
     def __getitem__(self, chosen: NDArray[Any] | slice | list[int]) -> Self:
-        columns = vars(self).items()
-        return dataclasses.replace(
-            self, **{name: one[chosen] for name, one in columns if isinstance(one, np.ndarray)}
-        )
+        columns: dict[str, Any] = {
+            name: one[chosen] for name, one in vars(self).items() if isinstance(one, np.ndarray)
+        }
+        return dataclasses.replace(self, **columns)
 
     def energies(self) -> NDArray[np.float32]:
         """Every GEI at once, at 45 kB each: on a large set use `batches` or `features`."""

@@ -5,10 +5,11 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from edgegait.errors import InputError
 from edgegait.extras import require
@@ -51,16 +52,19 @@ def read_sheets(
     A table with no header is taken in the order of `required` if `is_data` accepts a row of it.
     """
     sheets = []
-    for name, readings in _readings(path):
-        for grid in readings():
-            if sheet := _headed(name, grid, headings, required):
-                sheets.append(sheet)
-                break
+    for name, readings in _readings(path).items():
+        # NumPy writes its header as a comment, but a real header outranks any comment.
+        found = (
+            _headed(name, grid, headings, required, comments)
+            for comments in (False, True)
+            for grid in readings()
+        )
+        sheets += islice(filter(None, found), 1)
     if not sheets and is_data:
         columns = {column: position for position, column in enumerate(required)}
-        for name, readings in _readings(path):
+        for name, readings in _readings(path).items():
             for grid in readings():
-                if is_data(next((row for row in grid if _holds_data(row)), [])):
+                if is_data(next(filter(_holds_data, grid), [])):
                     return [Sheet(name, grid, 0, columns)]
     if not sheets:
         raise InputError(f"{path}: found no header row that names {' and '.join(required)}")
@@ -88,16 +92,18 @@ def plain(text: str) -> str:
     text = " ".join(text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-").split())
     if re.fullmatch(r"[1-9]\d{0,2}([, ']\d{3})+", text):
         return re.sub(r"\D", "", text)
+    if re.fullmatch(r"[-+]?\d\.\d+e[-+]0?\d", text):
+        text = str(float(text))
     if whole := re.fullmatch(r"(?:\+|(-))?0*(\d+?)(?:[.,]00?)?", text):
         return (whole[1] or "") + whole[2]
     return text
 
 
 def _holds_data(row: list[str]) -> bool:
-    return any(row) and not re.match(r"#(?!\d)", row[0])
+    return any(row) and not re.match(r"#\s*[^\d\s]", row[0])
 
 
-def _readings(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Grid]]]]:
+def _readings(path: Path) -> dict[str, Callable[[], Iterator[Grid]]]:
     """Each sheet's name, and the ways of cutting it into cells."""
     try:
         with path.open("rb") as file:
@@ -107,13 +113,10 @@ def _readings(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Grid]]]]:
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 20} MB: too large for a table")
     if path.suffix.lower() in SPREADSHEETS:
-        for title, grid in _workbook(path, content).items():
-            yield f"{path} sheet {title}", [grid].__iter__
-        return
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
-    if text is None:
-        raise InputError(f"{path} is not text: save it as CSV or xlsx")
-    yield str(path), lambda: _cuts(str(text))
+        grids = _workbook(path, content).items()
+        return {f"{path} sheet {title}": [grid].__iter__ for title, grid in grids}
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
+    return {str(path): lambda: _cuts(text or "")}
 
 
 def _cuts(text: str) -> Iterator[Grid]:
@@ -142,8 +145,12 @@ def _workbook(path: Path, content: bytes) -> dict[str, Grid]:
         raise InputError(f"{path} is not a readable spreadsheet: {error}") from error
 
 
-def _headed(name: str, grid: Grid, headings: Headings, required: Sequence[str]) -> Sheet | None:
+def _headed(
+    name: str, grid: Grid, headings: Headings, required: Sequence[str], comments: bool
+) -> Sheet | None:
     for number, row in enumerate(grid[:HEADER_ROWS], 1):
+        if not (comments or _holds_data(row)):
+            continue
         # Units and hints do not count: "Angle (deg)" is "angle".
         words = [re.sub(r"\(.*\)|\[.*\]|[\W_]", "", plain(cell[:100])) for cell in row]
         found = {
