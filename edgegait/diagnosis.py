@@ -139,15 +139,14 @@ def _pi_camera() -> Finding:
     if works:
         fix = "power off, reseat the ribbon at both ends, and be in the video group"
         return Finding("picamera", "note", "no camera found", fix)
-    numpy = version("numpy")
     if re.search("dtype size changed|multiarray|_ARRAY_API", line):
-        pip = f"{sys.executable} -m pip"
+        bookworm = sys.version_info < (3, 12)
+        pins = '"numpy==1.24.*" "opencv-python-headless<4.12"' if bookworm else '"numpy==2.2.*"'
         return Finding(
             "picamera",
             "problem",
-            f"NumPy {numpy} is not the one that apt's picamera2 was built for",
-            f'{pip} uninstall numpy, if on Trixie; on Bookworm: {pip} install "numpy<2" '
-            '"opencv-python-headless<4.12"',
+            f"apt's picamera2 was built for another NumPy than {version('numpy')}",
+            f"{sys.executable} -m pip install {pins}",
         )
     fix = "pip uninstall picamera2, then: sudo apt install --reinstall python3-picamera2"
     return Finding("picamera", "problem", line, fix)

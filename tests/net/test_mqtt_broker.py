@@ -5,6 +5,7 @@ import logging
 import re
 import signal
 import subprocess
+import threading
 
 import pytest
 from net_parts import event, program, scripted_camera, until
@@ -138,6 +139,27 @@ def test_a_stalled_broker_costs_updates_first_and_each_loss_is_counted(mosquitto
     lost = output.report()["lost"]
     assert lost["end"] == 0 < lost["new"] < lost["update"]
     assert len(heard.events()) + sum(lost.values()) == 1200
+
+
+def test_a_file_waits_for_a_slow_broker_and_loses_nothing(mosquitto):
+    mosquitto.start()
+    heard, clip = mosquitto.subscribe(), scripted_camera(live=False)
+    output = MqttOutput(mosquitto.url, capacity=50)
+    mosquitto.send_signal(signal.SIGSTOP)
+    threading.Timer(0.3, mosquitto.send_signal, [signal.SIGCONT]).start()
+    output.open([clip])
+    walk(output, clip, range(200))
+    output.close()
+    assert output.report()["delivered"] == 600
+    until(lambda: len(heard.events()) == 600)
+
+
+def test_a_file_does_not_wait_for_a_broker_that_is_down(mosquitto, caplog):
+    output, clip = MqttOutput(mosquitto.url, capacity=50), scripted_camera(live=False)
+    output.open([clip])
+    walk(output, clip, range(200))
+    output.close()
+    assert re.search("600 events never reached .* refused", caplog.text)
 
 
 def test_closing_gives_up_on_a_stalled_broker_and_says_so(mosquitto, caplog):

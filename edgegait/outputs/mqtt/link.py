@@ -7,6 +7,7 @@ import select
 import socket
 import ssl
 import threading
+import time
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 KEEPALIVE_SECONDS = 15
 RETRY_SECONDS = (0.5, 5.0)
+PATIENCE_SECONDS = 5.0
 IN_FLIGHT = 20
 _NO_ANSWER = "no MQTT answer; check the port, mqtt:// or mqtts://, and any certificate"
 
@@ -36,6 +38,7 @@ class Link:
         self._availability = availability_topic
         self._client_id = "edgegait" + os.urandom(7).hex()
         self._unacknowledged: dict[int, Message | None] = {}  # None stands for a retained topic
+        self._heard_at = 0.0
         self._closing = threading.Event()
         self._abandoned = False
         self._bell, self._bell_push = socket.socketpair()
@@ -49,12 +52,22 @@ class Link:
 
     def start(self) -> None:
         self._outbox.set_state(self._availability, "online")
+        self._heard_at = time.monotonic()
         self._thread.start()
 
     def wake(self) -> None:
         """Say that the outbox has something new. Never blocks."""
+        if self.connected and not self._unacknowledged:
+            self._heard_at = time.monotonic()  # an idle broker owed us nothing
         with contextlib.suppress(OSError):
             self._bell_push.send(b".")
+
+    def drain(self, down_to: int) -> None:
+        """Wait until at most `down_to` events are left, unless the broker fails or falls silent."""
+        while self.waiting > down_to and not self.problem:
+            if time.monotonic() - self._heard_at > PATIENCE_SECONDS:
+                return
+            time.sleep(0.005)
 
     def close(self, seconds: float) -> None:
         """Deliver what waits and announce `offline`, giving up after `seconds`."""
@@ -161,6 +174,7 @@ class Link:
         self._outbox.repeat_states()
 
     def _on_publish(self, _: Client, __: Any, mid: int, *___: Any) -> None:
+        self._heard_at = time.monotonic()
         self.delivered += self._unacknowledged.pop(mid, None) is not None
 
     def _on_availability(self, _: Client, __: Any, message: MQTTMessage) -> None:

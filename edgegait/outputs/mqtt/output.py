@@ -41,6 +41,7 @@ class MqttOutput(Output):
         self._broker = Broker.parse(broker) if isinstance(broker, str) else broker
         self._prefix = self._broker.prefix
         self._discovery = discovery
+        self._capacity = capacity
         self._outbox = Outbox(capacity)
         self._link = Link(self._broker, self._outbox, f"{self._prefix}/available")
         self._cameras: Sequence[Camera] = ()
@@ -93,6 +94,7 @@ class MqttOutput(Output):
             self._outbox.add_event(event.type, f"{self._prefix}/events", payload)
         self._set_presence(camera)
         self._link.wake()
+        self._pace_files(self._capacity // 2)
 
     def on_status(self, camera: Camera) -> None:
         self._set_availability(camera)
@@ -108,6 +110,7 @@ class MqttOutput(Output):
             log.warning("the MQTT queue is full: the oldest updates go first, and ends go last")
 
     def close(self) -> None:
+        self._pace_files(0)
         for camera in self._cameras:
             self._outbox.set_state(f"{self._prefix}/{camera.name}/available", "offline")
         self._set_stats()
@@ -115,6 +118,11 @@ class MqttOutput(Output):
         if lost := self._link.waiting + self._outbox.lost.total():
             cause = f": {self._link.problem}" if self._link.problem else ""
             log.warning("%d events never reached MQTT broker %s%s", lost, self._broker, cause)
+
+    def _pace_files(self, backlog: int) -> None:
+        """A file can outrun a distant broker, and unlike a camera it can wait."""
+        if not any(camera.live for camera in self._cameras):
+            self._link.drain(backlog)
 
     def _set_presence(self, camera: Camera) -> None:
         present = self._present[camera.name].values()
