@@ -89,11 +89,10 @@ class Job:
         return f"the {self.preset or 'default'} preset{', tuned' if self.tune else ''}"
 
     def load(self, progress: "Progress") -> "Dataset":
-        """Read the data, and say once what was left out."""
         from edgegait.config import Config
-        from edgegait.training import datasets, labels, skips
+        from edgegait.training import datasets, labels
 
-        dataset = datasets.load(
+        return datasets.load(
             self.data,
             self.labels,
             split=self.split or not (self.no_split or self.folds),
@@ -103,11 +102,6 @@ class Job:
             threads=self.threads,
             progress=progress,
         )
-        if dataset.skipped:
-            note(f"Left out (all are listed in {dataset.skipped_list}):")
-            for line in skips.summary(dataset.skipped, self.data):
-                note(f"  {line}")
-        return dataset
 
     def trainer(
         self, base: "TrainedModel | None", progress: "Progress"
@@ -140,6 +134,15 @@ class Job:
 
             write_report(result, self.report)
             note(f"Wrote {self.report}")
+
+
+def note_skipped(dataset: "Dataset", data: Path) -> None:
+    from edgegait.training.skips import summary
+
+    if dataset.skipped:
+        note(f"Left out (all are listed in {dataset.skipped_list}):")
+        for line in summary(dataset.skipped, data):
+            note(f"  {line}")
 
 
 def model_name(model: str) -> str:

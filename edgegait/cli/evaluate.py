@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from edgegait.cli.data_options import Job, bar, data_options, model_name, print_result
+from edgegait.cli.data_options import Job, bar, data_options, model_name, note_skipped, print_result
 from edgegait.cli.options import model_option
 from edgegait.cli.terminal import note, print_json, progress, wants_json
 
@@ -34,16 +34,16 @@ def command(model: str | None, include_seen: bool, **options: Any) -> None:
         tell = bar(update)
         if is_recipe:
             base = TrainedModel.load(job.base) if job.base else None
-            dataset = job.load(tell)
+            note_skipped(dataset := job.load(tell), job.data)
             result = experiments.score_recipe(
                 dataset, job.trainer(base, tell), job.recipe_name, base, job.folds, job.seed, tell
             ).result
         else:
             stored = experiments.load_stored(model)
             name = model_name(model or "default")
-            result = experiments.score_stored(
-                job.load(tell), stored, name, include_seen, job.seed, tell
-            )
+            dataset = job.load(tell)
+            result = experiments.score_stored(dataset, stored, name, include_seen, job.seed, tell)
+            note_skipped(dataset, job.data)
     job.write_report(result)
     if wants_json(job.as_json):
         print_json(result)

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edgegait.cli.data_options import FILE, Job, bar, check_writable, data_options, print_result
+from edgegait.cli.data_options import (
+    FILE,
+    Job,
+    bar,
+    check_writable,
+    data_options,
+    note_skipped,
+    print_result,
+)
 from edgegait.cli.terminal import console, note, print_json, print_table, progress, wants_json
 
 if TYPE_CHECKING:
@@ -26,7 +34,7 @@ def command(output: Path, **options: Any) -> None:
     job = Job(**options)
     check_writable(output, ".model")
     from edgegait.training import experiments
-    from edgegait.training.evaluation import answer
+    from edgegait.training.evaluation import UnscorableError, answer
     from edgegait.training.metrics import score
     from edgegait.training.trained import TrainedModel
 
@@ -35,16 +43,23 @@ def command(output: Path, **options: Any) -> None:
     with progress("Loading") as update:
         tell = bar(update)
         dataset = job.load(tell)
+        note_skipped(dataset, job.data)
+        samples = dataset.samples if dataset.tested is None else dataset.sides()[0]
         train = job.trainer(base, tell)
         if dataset.tested is not None or job.folds or job.report or base:
-            result, scored, model = experiments.score_recipe(
-                dataset, train, job.recipe_name, base, job.folds, job.seed, tell
-            )
-            if base:
-                before = score(scored, answer(base, scored, tell).estimated, job.seed)
-        model = model or train(dataset.samples, "Training")
+            try:
+                result, scored, model = experiments.score_recipe(
+                    dataset, train, job.recipe_name, base, job.folds, job.seed, tell
+                )
+                if base:
+                    before = score(scored, answer(base, scored, tell).estimated, job.seed)
+            except UnscorableError as error:
+                if job.folds or job.report:
+                    raise
+                note(f"No scores before and after: {error}.")
+        model = model or train(samples, "Training")
 
-    women, men = (dataset.sides()[0] if dataset.tested is not None else dataset.samples).headcount()
+    women, men = samples.headcount()
     trained_on = {"data": dataset.layout, "women": women, "men": men, "recipe": job.recipe_name}
     after = result["angle_estimated"]["all"] if result else None
     scores = {"protocol": result["protocol"], "angle_estimated": after} if result else {}
@@ -62,7 +77,7 @@ def command(output: Path, **options: Any) -> None:
         elif result:
             print_result(result)
         console().print(f"Wrote {output}, trained on women: {women:,}, men: {men:,}.")
-        if not result:
+        if not result and not base:
             console().print("It has not been scored: --folds 5 does that, by cross-validation.")
         console().print(f"Use it with: edgegait run SOURCE --model {shlex.quote(str(output))}")
     if before and after and _balanced(after) < _balanced(before):

@@ -18,6 +18,10 @@ from edgegait.training.samples import BATCH, Samples
 THIS, PAPER, GAITSET = "this result", "the paper", "GaitSet"
 
 
+class UnscorableError(InputError):
+    """Too few people are left that a model has not seen."""
+
+
 class Predictor(Protocol):
     """A model, compiled or not."""
 
@@ -89,7 +93,7 @@ def cross_validate(
     """
     women, men = samples.headcount()
     if min(women, men) < 2:
-        raise InputError(
+        raise UnscorableError(
             "scoring on held-out people takes at least 2 women and 2 men: "
             f"the data has {women} and {men}"
         )

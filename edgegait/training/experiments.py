@@ -4,10 +4,16 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
-from edgegait.errors import InputError
 from edgegait.model import Model
 from edgegait.training.datasets import Dataset
-from edgegait.training.evaluation import Predictor, Result, answer, cross_validate, summarise
+from edgegait.training.evaluation import (
+    Predictor,
+    Result,
+    UnscorableError,
+    answer,
+    cross_validate,
+    summarise,
+)
 from edgegait.training.extraction import Progress, no_progress
 from edgegait.training.samples import Samples
 from edgegait.training.trained import TrainedModel
@@ -44,7 +50,9 @@ def score_stored(
         samples, protocol = dataset.sides()[1], "the split's test people"
     unseen = not (include_seen and samples.among(model.manifest.people).any())
     if unseen:
-        samples = strangers(samples, model, "cross-validate a recipe with --preset default")
+        samples = strangers(
+            samples, model, "cross-validate a recipe with --preset default, or add --include-seen"
+        )
     else:
         protocol = "people that it trained on are included"
     outcome = answer(model, samples, progress)
@@ -66,7 +74,7 @@ def score_recipe(
     """
     samples = dataset.samples if dataset.tested is None else dataset.sides()[1]
     if base:
-        samples = strangers(samples, base, "adapt a model that has not seen them")
+        samples = strangers(samples, base, "or adapt another model")
     if dataset.tested is None:
         model = None
         outcome = cross_validate(samples, train, folds or FOLDS, seed, progress)
@@ -86,9 +94,9 @@ def strangers(samples: Samples, model: Predictor, remedy: str) -> Samples:
     seen = samples.among(model.manifest.people)
     people = sum(samples[seen].headcount())
     if seen.all():
-        raise InputError(
+        raise UnscorableError(
             f"the model trained on all {people:,} of these people, so they cannot be scored as "
-            f"unseen: use other people, or {remedy}"
+            f"unseen: use other people, {remedy}"
         )
     if people:
         logger.warning("not scoring the people that the model trained on: %d", people)

@@ -1,8 +1,8 @@
 """Scores, with intervals that count people rather than walks.
 
 One person's walks are alike, so intervals come from a Bayesian bootstrap over people. It adds
-half a person who is always right and half who is always wrong (Jeffreys' prior): a plain
-bootstrap would claim certainty whenever a handful of people all happen to be right.
+one imagined person whose answers are a toss-up (Jeffreys' prior): a plain bootstrap would claim
+certainty whenever a handful of people all happen to be right.
 """
 
 from collections.abc import Sequence
@@ -91,7 +91,7 @@ class _Bootstrap:
         by_person = counts.reshape(self.people, size).astype(np.float32)
         drawn = self.weights @ by_person
         walks_each = among.sum() / by_person.any(axis=1).sum()
-        drawn[:, [0, -1]] += walks_each * self.random.gamma(0.5, size=(DRAWS, 2))
+        drawn += walks_each * self.random.gamma(1 / size, size=(DRAWS, size))
         shares: Floats = drawn / drawn.sum(axis=1, keepdims=True)
         return shares
 
@@ -106,10 +106,9 @@ class _Bootstrap:
             return None
         ranks = rankdata(np.nan_to_num(p_female, nan=0.5))
         value = (ranks[female].mean() - (women + 1) / 2) / men
-        # The first and last bins are left to the prior.
-        bins = 1 + ((ranks - 1) * RANK_BINS / len(ranks)).astype(int)
-        hers = self._histograms(bins, RANK_BINS + 2, female)
-        his = self._histograms(bins, RANK_BINS + 2, ~female)
+        bins = ((ranks - 1) * RANK_BINS / len(ranks)).astype(int)
+        hers = self._histograms(bins, RANK_BINS, female)
+        his = self._histograms(bins, RANK_BINS, ~female)
         return _Drawn(float(value), (hers * (his.cumsum(axis=1) - his / 2)).sum(axis=1))
 
 

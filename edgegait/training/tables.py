@@ -92,7 +92,7 @@ def plain(text: str) -> str:
     text = " ".join(text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-").split())
     if re.fullmatch(r"[1-9]\d{0,2}([, ']\d{3})+", text):
         return re.sub(r"\D", "", text)
-    if re.fullmatch(r"[-+]?\d\.\d+e[-+]0?\d", text):
+    if re.fullmatch(r"[-+]?\d(\.\d+)?e[-+]0?\d", text):
         text = str(float(text))
     if whole := re.fullmatch(r"(?:\+|(-))?0*(\d+?)(?:[.,]00?)?", text):
         return (whole[1] or "") + whole[2]
@@ -100,7 +100,7 @@ def plain(text: str) -> str:
 
 
 def _holds_data(row: list[str]) -> bool:
-    return any(row) and not re.match(r"#\s*[^\d\s]", row[0])
+    return any(row) and not re.match(r"#(?!\d)", row[0])
 
 
 def _readings(path: Path) -> dict[str, Callable[[], Iterator[Grid]]]:
