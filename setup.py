@@ -20,7 +20,7 @@ DIRECTIVES = {
     "binding": False,
 }
 # Without contraction, every CPU rounds floating point alike.
-FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"]
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
 if sysconfig.get_platform().endswith("x86_64"):
     LEVELS = {
         "baseline": ["-march=x86-64-v2"],

@@ -85,12 +85,17 @@ class Track(NamedTuple):
 
 
 class Walk(NamedTuple):
-    """One finished straight walk: its GEI over whole cycles, as seen, and its angle."""
+    """One finished straight walk: its GEI over whole cycles, as seen, and its angle.
+
+    `period` is the seconds a cycle took, and `frames` those whose silhouettes make the GEI.
+    """
 
     track: int
     energy: Energy
     view: int | None
     cycles: float
+    period: float
+    frames: tuple[int, ...]
 
 
 @dataclass

@@ -8,6 +8,11 @@ from pathlib import Path
 from edgegait.errors import InputError
 
 
+def cache_home() -> Path:
+    """The folder for what edgegait can make again."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "edgegait"
+
+
 @contextmanager
 def atomic_path(target: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a hidden path beside `target`, with its suffix; on success it replaces `target`."""

@@ -29,3 +29,24 @@ cdef inline Rect bounds_of(const Run* runs, int count) noexcept nogil:
         box.x0 = min(box.x0, runs[i].x0)
         box.x1 = max(box.x1, runs[i].x1)
     return box
+
+
+cdef inline int width_of(Rect box) noexcept nogil:
+    return box.x1 - box.x0
+
+
+cdef inline int height_of(Rect box) noexcept nogil:
+    return box.y1 - box.y0
+
+
+cdef inline Rect grown(Rect box, int margin) noexcept nogil:
+    return Rect(box.x0 - margin, box.y0 - margin, box.x1 + margin, box.y1 + margin)
+
+
+cdef inline int overlap_of(Rect a, Rect b) noexcept nogil:
+    cdef int across = min(a.x1, b.x1) - max(a.x0, b.x0), down = min(a.y1, b.y1) - max(a.y0, b.y0)
+    return across * down if across > 0 and down > 0 else 0
+
+
+cdef inline float share_inside(Rect part, Rect whole) noexcept nogil:
+    return <float>overlap_of(part, whole) / max(width_of(part) * height_of(part), 1)

@@ -1,0 +1,63 @@
+"""How a source's picture maps to the upright, possibly reduced one that is processed."""
+
+from edgegait.config import Config, Zone
+from edgegait.errors import InputError
+from edgegait.events import Box
+from edgegait.frame import MIN_SIDE, Frame, Pixels
+
+# Larger frames are reduced to this, which still leaves a walker a twentieth of the height.
+FULL_DETAIL_SIDE = 1200
+
+
+class Layout:
+    def __init__(self, frame: Frame, config: Config) -> None:
+        self.source_size = frame.width, frame.height
+        self.turns = config.rotate // 90
+        side = min(self.source_size)
+        self.step = config.reduce or next(s for s in (1, 2, 4, 8) if side <= s * FULL_DETAIL_SIDE)
+        self.unchanged = self.step == 1 and not self.turns
+        self.height, self.width = self.upright(frame.pixels).shape[:2]
+        if min(self.width, self.height) < MIN_SIDE:
+            raise InputError(f"reduce {self.step} leaves a frame under {MIN_SIDE} px")
+
+    def upright(self, plane: Pixels) -> Pixels:
+        """A view of one plane as it is processed."""
+        plane = plane[:: self.step, :: self.step]
+        for _ in range(self.turns):
+            plane = plane[::-1].swapaxes(0, 1)
+        return plane
+
+    def source_mask(self, mask: Pixels) -> Pixels:
+        if self.unchanged:
+            return mask
+        for _ in range(self.turns):
+            mask = mask.swapaxes(0, 1)[::-1]
+        width, height = self.source_size
+        return mask.repeat(self.step, 0).repeat(self.step, 1)[:height, :width].copy()
+
+    def source_box(self, box: Box) -> Box:
+        if self.unchanged:
+            return box
+        x, y, width, height = _turned(box, self.width, self.height, -self.turns % 4)
+        x, y, step = x * self.step, y * self.step, self.step
+        right, bottom = self.source_size
+        return x, y, min(width * step, right - x), min(height * step, bottom - y)
+
+    def corners(self, key: str, zone: Zone) -> Box:
+        """A zone's left, top, right and bottom in the processed picture."""
+        right, bottom = self.source_size
+        if zone[0] >= right or zone[1] >= bottom:
+            raise InputError(f"the {key} zone {list(zone)} is outside the {right}x{bottom} picture")
+        x, y, width, height = (round(value / self.step) for value in zone)
+        right, bottom = -(-right // self.step), -(-bottom // self.step)
+        x, y, width, height = _turned((x, y, width, height), right, bottom, self.turns)
+        return x, y, x + width, y + height
+
+
+def _turned(box: Box, picture_width: int, picture_height: int, turns: int) -> Box:
+    """Where a box lies after quarter turns clockwise of its picture."""
+    x, y, width, height = box
+    for _ in range(turns):
+        x, y, width, height = picture_height - y - height, x, height, width
+        picture_width, picture_height = picture_height, picture_width
+    return x, y, width, height

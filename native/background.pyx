@@ -1,0 +1,113 @@
+"""The background model: when it learns, and how it is corrected at once."""
+
+from libc.math cimport fabsf, lrintf
+from libc.stdint cimport int16_t, uint8_t, uint64_t
+from libc.string cimport memcpy
+
+from edgegait._native.bitmask cimport lowest_bit
+from edgegait._native.planes cimport FRACTION, FULL_WEIGHT, TILE, Modes, chroma_index
+
+# Each row is learned from this often, whatever the frame rate; that spreads the cost over frames.
+cdef float VISIT_SECONDS = 0.4
+# A new model is one noisy picture, so it first takes a few quick, large steps.
+cdef float WARM_SECONDS = 0.2
+cdef float WARM_VISIT_SECONDS = 0.1
+
+
+cdef uint8_t* new_plane(Arena arena, int stride, int rows) except NULL:
+    return <uint8_t*>arena.take(stride * (rows + 5)) + 2 * stride
+
+
+cdef Background new_background(Arena arena, int width, int height, const Kernels* kernels) except *:
+    cdef int stride = (width + TILE - 1) // TILE * TILE, pairs = (height + 1) // 2
+    cdef Planes planes = Planes(
+        width=width,
+        height=height,
+        stride=stride,
+        coloured=False,
+        luma=new_plane(arena, stride, height),
+        previous=new_plane(arena, stride, height),
+        chroma=new_plane(arena, stride, pairs),
+        modes=<Modes*>arena.take(sizeof(Modes) * (stride // TILE) * 2 * pairs),
+        chroma_mean=<int16_t*>arena.take(2 * stride * pairs),
+        expected=new_plane(arena, stride, height),
+        alternate=new_plane(arena, stride, height),
+        tolerance=new_plane(arena, stride, height),
+        expected_chroma=new_plane(arena, stride, pairs),
+        luma_floor=0,
+        chroma_floor=0,
+    )
+    return Background(planes, kernels, new_plane(arena, stride, pairs), 0, 0, 0)
+
+
+cdef void reseed(Background* background) noexcept nogil:
+    background.kernels.seed(&background.planes)
+    background.age = 0
+
+
+cdef void learn(Background* background, const Bits* frozen, float elapsed) noexcept nogil:
+    cdef int pairs = (background.planes.height + 1) // 2
+    cdef bint warming = background.age < WARM_SECONDS
+    cdef float visit = WARM_VISIT_SECONDS if warming else VISIT_SECONDS
+    background.age += elapsed
+    background.owed += pairs * min(elapsed / visit, 1)
+    while background.owed >= 1:
+        background.kernels.learn(
+            &background.planes, frozen, background.next_pair, 1 if warming else 3
+        )
+        background.next_pair = (background.next_pair + 1) % pairs
+        background.owed -= 1
+
+
+cdef void expose(Background* background, Light light) noexcept nogil:
+    """Apply a change of light, of a gain within a half, to the whole model."""
+    background.kernels.expose(
+        &background.planes, lrintf(light.gain * 65535), lrintf(light.offset * (1 << FRACTION))
+    )
+
+
+cdef void relight(Background* background, const Bits* occupied, Light light) noexcept nogil:
+    """Start again from this picture, but keep the scene behind people, relit where it changed."""
+    cdef Planes* planes = &background.planes
+    cdef Planes scene = planes[0]
+    cdef uint64_t rest
+    cdef float relit, miss_if_lit, miss_if_not
+    cdef int x, y, word, at, lit
+    scene.luma, scene.chroma = planes.previous, background.spare_chroma
+    memcpy(scene.luma, planes.luma, planes.stride * planes.height)
+    memcpy(scene.chroma, planes.chroma, planes.stride * ((planes.height + 1) // 2))
+    for y in range(planes.height):
+        # Behind a body nothing tells, so the vote of the pixels just before it carries on.
+        lit = 0
+        for word in range(occupied.stride):
+            rest = occupied.words[y * occupied.stride + word]
+            while rest:
+                x = 64 * word + lowest_bit(rest)
+                rest &= rest - 1
+                at = y * planes.stride + x
+                relit = min(max(planes.expected[at] * (1 + light.gain) + light.offset, 0), 255)
+                miss_if_lit = fabsf(planes.luma[at] - relit)
+                miss_if_not = fabsf(planes.luma[at] - planes.expected[at])
+                if min(miss_if_lit, miss_if_not) < planes.tolerance[at] // 2:
+                    lit = min(lit + 1, 4) if miss_if_lit < miss_if_not else max(lit - 1, -4)
+                scene.luma[at] = lrintf(relit) if lit >= 0 else planes.expected[at]
+                at = chroma_index(planes, x, y)
+                memcpy(scene.chroma + at, planes.expected_chroma + at, 2)
+    background.kernels.seed(&scene)
+
+
+cdef void absorb(Planes* planes, Run run) noexcept nogil:
+    """Take what the picture shows along a run as the background."""
+    cdef Modes* modes
+    cdef int x, at, k
+    for x in range(run.x0, run.x1):
+        at = run.y * planes.stride + x
+        modes = &planes.modes[at // TILE]
+        modes.mean[0][x % TILE] = planes.luma[at] << FRACTION
+        modes.weight[0][x % TILE] = FULL_WEIGHT
+        modes.weight[1][x % TILE] = modes.weight[2][x % TILE] = 0
+        planes.expected[at] = planes.alternate[at] = planes.luma[at]
+        at = chroma_index(planes, x, run.y)
+        for k in range(at, at + 2):
+            planes.expected_chroma[k] = planes.chroma[k]
+            planes.chroma_mean[k] = planes.chroma[k] << FRACTION

@@ -1,0 +1,23 @@
+from edgegait._native.arena cimport Arena
+from edgegait._native.bitmask cimport Bits
+from edgegait._native.shapes cimport Rect, Run
+
+
+cdef struct Blob:
+    Rect box
+    int area
+    # Its runs, in row order.
+    Run* runs
+    int run_count
+
+
+cdef struct Blobs:
+    Blob* items
+    int count
+    Run* found
+    Run* grouped
+    int* labels
+
+
+cdef Blobs new_blobs(Arena arena, int width, int height) except *
+cdef void find_blobs(const Bits* mask, Blobs* blobs) noexcept nogil

@@ -1,0 +1,204 @@
+"""Picks whole gait cycles from a track's silhouettes, and sums them step by step."""
+
+from libc.math cimport fabsf, sqrtf
+from libc.string cimport memset
+
+from edgegait._native.pose cimport measure_pose
+from edgegait._native.rhythm cimport Course, Rhythm, find_course, find_rhythm
+from edgegait._native.shapes cimport GEI_PIXELS
+from edgegait._native.silhouette cimport accumulate, align, average
+
+cdef float SHORTEST_CYCLE = 0.7
+cdef float LONGEST_CYCLE = 2.0
+# Faster cameras add no detail to a GEI. A longer gap ends a stretch of steps.
+cdef float LEAST_SPACING = 0.026
+cdef float LONGEST_GAP = 0.35
+cdef float RETRY_SECONDS = 0.06
+# What walking is like, in body heights and seconds. Runs, hops and skips are faster or bouncier.
+cdef float LEAST_CLARITY = 0.35
+cdef float LEAST_SWING = 0.006
+cdef float LEAST_SPEED = 0.2
+cdef float MOST_SPEED = 1.35
+cdef float MOST_BOUNCE = 0.02
+cdef float LEAST_CHEST = 0.1
+cdef float MOST_CHEST = 0.4
+# The cosine of the change of direction that counts as a turn: 50 degrees.
+cdef float STRAIGHT = 0.64
+
+from libc.stdio cimport printf
+from libc.stdlib cimport getenv
+cdef bint DEBUG = getenv("GAIT_DEBUG") != NULL
+
+
+cdef void forget_gait(Gait* gait) noexcept nogil:
+    gait.count = gait.fresh = 0
+    gait.period = 0
+    gait.next_try = -1e300
+
+
+cdef inline const Pose* pose_before(const Gait* gait, int back) noexcept nogil:
+    return &gait.poses[(gait.newest + KEPT - back) % KEPT]
+
+
+cdef int poses_since(const Gait* gait, double start, int most, const Pose** out) noexcept nogil:
+    """The poses after `start` among the newest `most`, oldest first."""
+    cdef int i, count = 0
+    while count < most and pose_before(gait, count).time > start:
+        count += 1
+    for i in range(count):
+        out[i] = pose_before(gait, count - 1 - i)
+    return count
+
+
+cdef int drop_broken(const Pose** poses, int count, Course course) noexcept nogil:
+    """Keep the silhouettes whose height is in line with the rest."""
+    cdef float height
+    cdef int i, kept = 0
+    for i in range(count):
+        height = course.height + course.growth * (poses[i].time - course.middle)
+        if fabsf(poses[i].height - height) < 0.075 * height:
+            poses[kept] = poses[i]
+            kept += 1
+    return kept
+
+
+cdef inline float speed_of(float across, float toward) noexcept nogil:
+    return sqrtf(across * across + toward * toward)
+
+
+cdef bint is_walking(const Pose** poses, int count, Rhythm rhythm, Course course) noexcept nogil:
+    cdef float chest = 0
+    cdef int i, half = count // 2
+    for i in range(count):
+        chest += poses[i].chest_width / count
+    # Someone who stops, starts or turns back covers the two halves of a cycle unequally.
+    cdef float early = (poses[half].x - poses[0].x) / (poses[half].time - poses[0].time)
+    cdef float late = (poses[count - 1].x - poses[half].x) / (
+        poses[count - 1].time - poses[half].time
+    )
+    if DEBUG:
+        printf("G %ld T %.2f clar %.2f swing %.4f across %.2f toward %.2f bounce %.4f chest %.2f unev %.2f h %.0f\n", poses[count-1].frame, rhythm.period, rhythm.clarity, rhythm.swing, course.across, course.toward, course.bounce, chest, fabsf(late - early) / course.height, course.height)
+    return (
+        rhythm.clarity > LEAST_CLARITY
+        and rhythm.swing > LEAST_SWING
+        and speed_of(course.across, course.toward) > LEAST_SPEED
+        and fabsf(course.across) < MOST_SPEED
+        and course.bounce < MOST_BOUNCE
+        and LEAST_CHEST < chest < MOST_CHEST
+        and fabsf(late - early) < 0.4 * course.height
+    )
+
+
+cdef bint has_turned(const Walk* walk, const Gait* gait) noexcept nogil:
+    return walk.steps and walk.across * gait.across + walk.toward * gait.toward < (
+        STRAIGHT * speed_of(walk.across, walk.toward) * speed_of(gait.across, gait.toward)
+    )
+
+
+cdef Progress find_step(Gait* gait, const Walk* walk, float focal_length) noexcept nogil:
+    """Look for one more step of the stretch, or for the whole cycle that begins one."""
+    cdef const Pose* poses[KEPT]
+    cdef double now = pose_before(gait, 0).time
+    cdef bint in_stride = gait.period > 0
+    cdef float window = max(1.5 * gait.period, 1.0) if in_stride else LONGEST_CYCLE
+    cdef int i, count = poses_since(gait, now - window, gait.count, poses)
+    cdef float span = now - poses[0].time, spacing = span / max(count - 1, 1)
+    cdef Rhythm rhythm
+    if count < 6 or span + spacing < SHORTEST_CYCLE:
+        gait.period = 0
+        return WAITING
+    if in_stride:
+        rhythm = find_rhythm(poses, count, 0.8 * gait.period, 1.3 * gait.period)
+    else:
+        rhythm = find_rhythm(poses, count, 0.95 * SHORTEST_CYCLE, 1.06 * LONGEST_CYCLE)
+    gait.period, gait.next_try = 0, now + RETRY_SECONDS
+    # The poses must cover the cycle to the nearest frame.
+    cdef double start = now - rhythm.period + spacing / 2
+    if not in_stride and pose_before(gait, gait.fresh - 1).time > start + spacing:
+        return NO_WALK if gait.fresh == gait.count and span > 1.5 else WAITING
+
+    cdef int whole = poses_since(gait, start, gait.count, poses)
+    count = drop_broken(poses, whole, find_course(poses, whole, focal_length))
+    if count < 5 or count < 0.75 * whole:
+        return NO_WALK
+    cdef Course course = find_course(poses, count, focal_length)
+    if not is_walking(poses, count, rhythm, course):
+        return NO_WALK
+    gait.across, gait.toward = course.across, course.toward
+    cdef bint turned = has_turned(walk, gait)
+    # The cycle that shows a turn holds the turn itself, so the new walk starts after it.
+    if in_stride and turned:
+        return WAITING
+
+    gait.chosen_count = gait.leading = 0
+    for i in range(count):
+        if not in_stride or poses[i].time > pose_before(gait, gait.fresh).time:
+            gait.chosen[gait.chosen_count] = poses[i] - gait.poses
+            gait.chosen_count += 1
+            gait.leading += not in_stride and poses[i].time <= start + rhythm.period / 2
+    gait.chosen_steps = 1 if in_stride else 2
+    gait.step_end = (gait.step_end if in_stride else now - spacing / 2) + rhythm.period / 2
+    gait.period, gait.fresh = rhythm.period, 0
+    return TURNED if turned else STEP
+
+
+cdef Progress add_silhouette(
+    Gait* gait,
+    const Walk* walk,
+    const Run* runs,
+    int count,
+    Rect box,
+    double time,
+    long frame,
+    float focal_length,
+) noexcept nogil:
+    if gait.count:
+        if time - pose_before(gait, 0).time < LEAST_SPACING:
+            return WAITING
+        if time - pose_before(gait, 0).time > LONGEST_GAP:
+            forget_gait(gait)
+    gait.newest = (gait.newest + 1) % KEPT
+    gait.count, gait.fresh = min(gait.count + 1, KEPT), min(gait.fresh + 1, KEPT - 1)
+    cdef Pose* pose = &gait.poses[gait.newest]
+    pose.time, pose.frame = time, frame
+    measure_pose(runs, count, box, pose)
+    align(runs, count, gait.aligned[gait.newest])
+    if time < (gait.step_end if gait.period else gait.next_try):
+        return WAITING
+    return find_step(gait, walk, focal_length)
+
+
+cdef void start_walk(Walk* walk) noexcept nogil:
+    walk.steps = walk.stretch_steps = 0
+
+
+cdef void extend_walk(Walk* walk, const Gait* gait) noexcept nogil:
+    """Add the step or cycle that the gait just found."""
+    cdef int i
+    if not walk.steps:
+        memset(walk, 0, sizeof(Walk))
+    elif gait.chosen_steps == 2:
+        if walk.stretch_steps % 2:
+            for i in range(GEI_PIXELS):
+                walk.all_steps.total[i] -= walk.first_step.total[i]
+            walk.all_steps.count -= walk.first_step.count
+            for i in range(walk.stretch_start, walk.all_steps.count):
+                walk.frames[i] = walk.frames[i + walk.first_step.count]
+            walk.steps -= 1
+        memset(&walk.first_step, 0, sizeof(EnergySum))
+        walk.stretch_steps, walk.stretch_start = 0, walk.all_steps.count
+    for i in range(gait.chosen_count):
+        walk.frames[walk.all_steps.count] = gait.poses[gait.chosen[i]].frame
+        accumulate(&walk.all_steps, gait.aligned[gait.chosen[i]])
+        if i < gait.leading:
+            accumulate(&walk.first_step, gait.aligned[gait.chosen[i]])
+    walk.steps += gait.chosen_steps
+    walk.stretch_steps += gait.chosen_steps
+    cdef float share = <float>gait.chosen_steps / walk.steps
+    walk.period += share * (gait.period - walk.period)
+    walk.across += share * (gait.across - walk.across)
+    walk.toward += share * (gait.toward - walk.toward)
+
+
+cdef void walk_energy(const Walk* walk, float threshold, float* out) noexcept nogil:
+    average(&walk.all_steps, &walk.first_step if walk.stretch_steps % 2 else NULL, threshold, out)

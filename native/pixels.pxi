@@ -1,0 +1,24 @@
+# The loops that touch every pixel. setup.py builds this file once per instruction set.
+#
+# They are plain loops over one tile, in 8- and 16-bit integers and without branches, so that the
+# compiler vectorises them and every CPU gives the same bits.
+
+from cpython.pycapsule cimport PyCapsule_New
+from libc.stddef cimport ptrdiff_t
+from libc.stdint cimport int16_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from edgegait._native.bitmask cimport Bits, count_bits
+from edgegait._native.planes cimport (
+    FRACTION, FULL_WEIGHT, HALF_TILE, TILE, Evidence, Kernels, Modes, Planes, View
+)
+
+cdef extern from "bits.h" nogil:
+    uint64_t pack_flags(const uint8_t* flags)
+
+include "pixels_read.pxi"
+include "pixels_detect.pxi"
+include "pixels_learn.pxi"
+
+cdef Kernels kernels = Kernels(read_grey, read_chroma, read_bgr, detect, learn, seed, expose)
+TABLE = PyCapsule_New(&kernels, b"edgegait.kernels", NULL)

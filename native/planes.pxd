@@ -1,0 +1,79 @@
+"""The per-pixel state, and the table of kernels that work on it."""
+
+from libc.stddef cimport ptrdiff_t
+from libc.stdint cimport int16_t, uint8_t
+
+from edgegait._native.bitmask cimport Bits
+from edgegait._native.shapes cimport Rect
+
+cdef enum:
+    # Pixels that the kernels take at once: one word of a packed mask.
+    TILE = 64
+    HALF_TILE = 32
+    # Means and spreads are grey levels with this many fraction bits.
+    FRACTION = 6
+    FULL_WEIGHT = 4096
+
+
+cdef struct View:
+    # A plane or BGR picture in the caller's memory. Steps are in bytes.
+    const uint8_t* data
+    ptrdiff_t row_step, column_step, channel_step
+
+
+cdef struct Modes:
+    # Three Gaussians for each pixel of a tile, heaviest first. Spread is mean absolute deviation.
+    int16_t[3][TILE] mean
+    int16_t[3][TILE] spread
+    int16_t[3][TILE] weight
+
+
+cdef struct Planes:
+    int width, height
+    # Bytes a row: whole tiles. Byte planes have two spare rows above and below.
+    int stride
+    bint coloured
+    # The picture and the one before it. Chroma has half the rows, and alternates U and V.
+    uint8_t* luma
+    uint8_t* previous
+    uint8_t* chroma
+    # The mixture, and what each frame needs of it, as bytes.
+    Modes* modes
+    int16_t* chroma_mean
+    uint8_t* expected
+    uint8_t* alternate
+    uint8_t* tolerance
+    uint8_t* expected_chroma
+    # The least tolerances that the camera's noise allows.
+    uint8_t luma_floor, chroma_floor
+
+
+cdef struct Evidence:
+    # Unlike the background.
+    Bits changed
+    # Of those: darker in the same colour, as a shadow is; and with no sharp step nearby.
+    Bits shade
+    Bits soft
+    # Unlike the frame before, at any time since this was cleared.
+    Bits stirred
+
+
+cdef struct Kernels:
+    void (*read_grey)(Planes*, const View*) noexcept nogil
+    void (*read_chroma)(Planes*, const View*, const View*) noexcept nogil
+    void (*read_bgr)(Planes*, const View*) noexcept nogil
+    void (*detect)(const Planes*, const Bits*, Evidence*) noexcept nogil
+    void (*learn)(Planes*, const Bits*, int, int) noexcept nogil
+    void (*seed)(Planes*) noexcept nogil
+    void (*expose)(Planes*, int, int) noexcept nogil
+
+
+cdef inline Rect clipped(const Planes* planes, Rect box) noexcept nogil:
+    return Rect(
+        max(box.x0, 0), max(box.y0, 0), min(box.x1, planes.width), min(box.y1, planes.height)
+    )
+
+
+cdef inline int chroma_index(const Planes* planes, int x, int y) noexcept nogil:
+    """Where a pixel's U is; its V follows."""
+    return (y >> 1) * planes.stride + (x & ~1)

@@ -1,0 +1,6 @@
+from edgegait._native.bitmask cimport Bits
+from edgegait._native.blobs cimport Blobs
+from edgegait._native.planes cimport Evidence
+
+cdef void drop_soft_shadows(Evidence* evidence) noexcept nogil
+cdef bint drop_floor_shadows(const Evidence* evidence, const Blobs* blobs, Bits* mask) noexcept nogil

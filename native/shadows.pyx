@@ -1,0 +1,78 @@
+"""Tells shadows from grey clothes. Both only darken the background, so shape has to decide."""
+
+from libc.stdint cimport uint64_t
+
+from edgegait._native.bitmask cimport count_in_run, span_in, widened
+from edgegait._native.blobs cimport Blob
+from edgegait._native.shapes cimport Run
+
+# The lowest share of a body, where its shadow on the floor joins it.
+cdef float FLOOR_SHARE = 0.3
+
+
+cdef inline uint64_t flood_right(uint64_t seeds, uint64_t passable) noexcept nogil:
+    """The runs of `passable` whose first bit is a seed: adding carries along them."""
+    return passable & ~(passable + (seeds & passable))
+
+
+cdef inline uint64_t flood_left(uint64_t seeds, uint64_t passable) noexcept nogil:
+    cdef int step
+    seeds &= passable
+    for step in range(6):
+        seeds |= passable & seeds >> (1 << step)
+        passable &= passable >> (1 << step)
+    return seeds
+
+
+cdef void drop_soft_shadows(Evidence* evidence) noexcept nogil:
+    """Remove shade that can be reached along its row from the background without a sharp step."""
+    cdef int stride = evidence.changed.stride, y, word
+    cdef uint64_t* changed
+    cdef const uint64_t* soft
+    cdef uint64_t outside
+    for y in range(evidence.changed.height):
+        changed = evidence.changed.words + y * stride
+        soft = evidence.soft.words + y * stride
+        for word in range(stride):
+            if soft[word]:
+                outside = ~changed[word] << 1 | (~changed[word - 1] >> 63 if word else 0)
+                changed[word] &= ~flood_right(outside, soft[word])
+        for word in range(stride - 1, -1, -1):
+            if soft[word]:
+                outside = ~changed[word] >> 1
+                outside |= ~changed[word + 1] << 63 if word + 1 < stride else 0
+                changed[word] &= ~flood_left(outside, soft[word])
+
+
+cdef bint drop_floor_shadow(const Bits* shade, const Blob* blob, Bits* mask) noexcept nogil:
+    cdef int height = blob.box.y1 - blob.box.y0
+    cdef int floor_top = blob.box.y1 - <int>(FLOOR_SHARE * height)
+    cdef int i, word, at, legs = 0, shaded_legs = 0
+    cdef uint64_t dropped, any_dropped = 0
+    cdef Run run
+    for i in range(blob.run_count):
+        run = blob.runs[i]
+        if floor_top - height // 8 <= run.y < floor_top + height // 10:
+            legs += run.x1 - run.x0
+            shaded_legs += count_in_run(shade, run)
+        if run.y < floor_top + height // 10:
+            continue
+        for word in range(run.x0 >> 6, (run.x1 + 63) >> 6):
+            at = run.y * mask.stride
+            dropped = shade.words[at + word] & span_in(word, run.x0, run.x1)
+            # Legs that look like shade hang from the body above; a shadow beside them does not.
+            if 5 * shaded_legs > legs:
+                dropped &= ~widened(mask.words + at - mask.stride, word, mask.stride)
+            mask.words[at + word] &= ~dropped
+            any_dropped |= dropped
+    return any_dropped != 0
+
+
+cdef bint drop_floor_shadows(const Evidence* evidence, const Blobs* blobs, Bits* mask) noexcept nogil:
+    """Remove the shade round each blob's feet; returns whether the mask changed."""
+    cdef bint changed = False
+    cdef int i
+    for i in range(blobs.count):
+        if blobs.items[i].box.y1 - blobs.items[i].box.y0 >= 24:
+            changed |= drop_floor_shadow(&evidence.shade, &blobs.items[i], mask)
+    return changed

@@ -1,0 +1,250 @@
+"""Decides which figure is whose, and when tracks begin and end."""
+
+from libc.math cimport fabsf, sqrtf
+from libc.string cimport memset
+
+from edgegait._native.bitmask cimport Bits, clear, paint
+from edgegait._native.figures cimport MAX_FIGURES, Expected, Figure, find_figures, share_set
+from edgegait._native.look cimport Look, Place, Scene, look_distance, sample_look
+from edgegait._native.shapes cimport Run, grown, height_of, overlap_of, share_inside, width_of
+from edgegait._native.tracks cimport (
+    ALONE, MERGED, PARTIAL, box_at, follow_figure, follow_look, follow_part, is_leaving,
+    judge_size, note_travel, place_of, predict, start_track
+)
+
+cdef int LEAST_HEIGHT = 14
+# How long a track waits for its body to show again.
+cdef float LOST_SECONDS = 1.2
+cdef float UNPROVEN_LOST_SECONDS = 0.12
+# A body that stays on one spot for longer is left to fade into the background.
+cdef float STANDING_SECONDS = 300
+cdef float NO_MATCH = 1e6
+
+
+cdef inline float ratio_gap(float a, float b) noexcept nogil:
+    return 2 * fabsf(a - b) / (a + b)
+
+
+cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noexcept nogil:
+    cdef Place seen = place_of(figure), due = track.place
+    # A new track's speed is not known yet.
+    cdef float doubt = 0.05 + track.unseen * (1.5 if track.age <= 2 * track.unseen else 0.5)
+    cdef Rect reach = grown(box_at(track), <int>(min(doubt, 0.5) * due.height) + 1)
+    cdef Look look
+    if max(share_inside(figure.box, reach), share_inside(box_at(track), figure.box)) < 0.4:
+        return NO_MATCH
+    if figure.area < 0.15 * track.area and not track.edges:
+        return NO_MATCH
+    sample_look(scene, seen, &look)
+    cdef float unlike = look_distance(&track.look, &look)
+    cdef float resized = ratio_gap(seen.height, due.height)
+    # Whoever appears where a body vanished must look like it.
+    if track.unseen > 0.25 and unlike > (0.55 if resized < 0.15 else 0.75):
+        return NO_MATCH
+    cdef float across = seen.x - due.x
+    cdef float down = seen.foot - due.foot - (seen.height - due.height) / 2
+    return (
+        1.5 * sqrtf(across * across + 2 * down * down) / due.height
+        + resized
+        + 0.3 * ratio_gap(figure.area, track.area)
+        + unlike
+        + (0 if track.id else 0.6)
+    )
+
+
+cdef void match_figures(Tracker* tracker, Scene scene, int* claims) noexcept nogil:
+    """Give each figure at most one track, cheapest pair first."""
+    cdef Figure* figures = tracker.figures.items
+    cdef int[MAX_TRACKS] choices
+    cdef float[MAX_TRACKS] costs
+    cdef float cost
+    cdef int i, k, best
+    for i in range(tracker.extent):
+        choices[i], costs[i] = -1, 0 if tracker.tracks[i].alive else NO_MATCH
+    while True:
+        best = -1
+        for i in range(tracker.extent):
+            if costs[i] < NO_MATCH and (choices[i] < 0 or claims[choices[i]]):
+                costs[i] = NO_MATCH
+                for k in range(tracker.figures.count):
+                    if not claims[k]:
+                        cost = match_cost(&tracker.tracks[i], &figures[k], scene)
+                        if cost < costs[i]:
+                            choices[i], costs[i] = k, cost
+            if costs[i] < NO_MATCH and (best < 0 or costs[i] < costs[best]):
+                best = i
+        if best < 0:
+            return
+        tracker.tracks[best].figure, costs[best] = &figures[choices[best]], NO_MATCH
+        claims[choices[best]] = 1
+
+
+cdef void share_figures(Tracker* tracker, int* claims) noexcept nogil:
+    """A known body with no figure of its own may have merged into another's."""
+    cdef Figure* figures = tracker.figures.items
+    cdef Track* track
+    cdef float share, most
+    cdef int i, k
+    for i in range(tracker.extent):
+        track = &tracker.tracks[i]
+        if not track.alive or not track.id or track.figure or is_leaving(track):
+            continue
+        most = 0.3
+        for k in range(tracker.figures.count):
+            share = share_inside(box_at(track), figures[k].box)
+            if claims[k] and share > most:
+                most, track.figure = share, &figures[k]
+        if track.figure:
+            claims[track.figure - figures] += 1
+
+
+cdef void follow_merged(Tracker* tracker, Track* track, Scene scene, float elapsed) noexcept nogil:
+    cdef Place[MAX_TRACKS] others
+    cdef Track* other
+    cdef int i, count = 0
+    for i in range(tracker.extent):
+        other = &tracker.tracks[i]
+        if other != track and other.alive and other.figure == track.figure:
+            others[count] = other.place
+            count += 1
+    follow_look(track, scene, others, count, elapsed)
+
+
+cdef bint is_watched(const Zones* zones, Rect box) noexcept nogil:
+    cdef int i, x = (box.x0 + box.x1) // 2
+    for i in range(zones.count):
+        if overlap_of(zones.boxes[i], Rect(x, box.y1 - 1, x + 1, box.y1)):
+            return True
+    return not zones.count
+
+
+cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noexcept nogil:
+    cdef Rect picture = Rect(0, 0, scene.planes.width, scene.planes.height)
+    cdef Rect stride = grown(track.box, height_of(track.box) // 4)
+    cdef int i
+    if not track.id:
+        return track.unseen > UNPROVEN_LOST_SECONDS or track.sighting == MERGED
+    if track.unseen > LOST_SECONDS or share_inside(box_at(track), picture) < 0.3:
+        return True
+    # A figure that grows again after half leaving may be someone else coming in.
+    if is_leaving(track) and (
+        not track.figure or track.figure.area > track.least_area + 0.3 * track.whole_area
+    ):
+        return True
+    for i in range(tracker.watch.count):
+        stride.y0 = track.box.y1 - height_of(track.box) // 4
+        if overlap_of(tracker.watch.boxes[i], stride):
+            return False
+    return tracker.watch.count > 0
+
+
+cdef inline bint has_proved_itself(const Track* track) noexcept nogil:
+    cdef int height = height_of(track.box), width = width_of(track.box)
+    if track.sighting != ALONE or height < LEAST_HEIGHT or width > 2 * height or track.age < 0.1:
+        return False
+    return track.travelled or (track.stirring > 0.5 and 3 * height > 4 * width and height > 40)
+
+
+cdef void update_track(
+    Tracker* tracker, Track* track, const int* claims, Foreground* foreground, float elapsed
+) noexcept nogil:
+    cdef Scene scene = Scene(&foreground.background.planes, &foreground.mask)
+    if not track.figure:
+        track.box = box_at(track)
+        return
+    if claims[track.figure - tracker.figures.items] > 1:
+        track.sighting = MERGED
+    else:
+        track.sighting = judge_size(track, scene, elapsed)
+    if track.sighting == MERGED:
+        follow_merged(tracker, track, scene, elapsed)
+    elif track.sighting == PARTIAL:
+        follow_part(track, elapsed)
+    else:
+        follow_figure(track, scene, elapsed)
+    if not track.travelled and share_set(track.figure, &foreground.evidence.stirred) > 0.04:
+        track.stirring += elapsed
+    note_travel(track, elapsed)
+    if not track.id and has_proved_itself(track) and is_watched(&tracker.watch, track.box):
+        tracker.last_id += 1
+        track.id = tracker.last_id
+
+
+cdef void start_tracks(Tracker* tracker, const int* claims, Scene scene) noexcept nogil:
+    cdef const Figure* figure
+    cdef int k, slot = 0
+    for k in range(tracker.figures.count):
+        figure = &tracker.figures.items[k]
+        if claims[k] or height_of(figure.box) < LEAST_HEIGHT:
+            continue
+        # A slot keeps its id until the end of its track has been reported.
+        while slot < MAX_TRACKS and (tracker.tracks[slot].alive or tracker.tracks[slot].id):
+            slot += 1
+        if slot == MAX_TRACKS:
+            return
+        start_track(&tracker.tracks[slot], figure, scene)
+        tracker.extent = max(tracker.extent, slot + 1)
+
+
+cdef void freeze_under(const Figure* figure, Bits* frozen) noexcept nogil:
+    """Bands of eight rows round the body, which take in the parts that match the background."""
+    cdef const Run* runs
+    cdef Rect band
+    cdef int i, k
+    for i in range(figure.piece_count):
+        runs = figure.pieces[i].runs
+        band = Rect(runs[0].x0, runs[0].y, runs[0].x1, runs[0].y + 1)
+        for k in range(figure.pieces[i].run_count):
+            if runs[k].y >= band.y0 + 8:
+                paint(frozen, grown(band, 3), True)
+                band = Rect(runs[k].x0, runs[k].y, runs[k].x1, 0)
+            band = Rect(min(band.x0, runs[k].x0), band.y0, max(band.x1, runs[k].x1), runs[k].y + 1)
+        paint(frozen, grown(band, 3), True)
+
+
+cdef void guard_people(const Tracker* tracker, Foreground* foreground, float elapsed) noexcept nogil:
+    cdef const Track* track
+    cdef int i, margin
+    clear(&foreground.occupied)
+    clear(&foreground.frozen)
+    for i in range(tracker.extent):
+        track = &tracker.tracks[i]
+        if not track.alive or (not track.id and track.age < 0.1):
+            continue
+        margin = <int>(0.1 * track.place.height + fabsf(track.x_speed) * elapsed) + 2
+        paint(&foreground.occupied, grown(track.box, margin), True)
+        if track.figure and track.travelled and track.stationary < STANDING_SECONDS:
+            freeze_under(track.figure, &foreground.frozen)
+
+
+cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) noexcept nogil:
+    """Update every track from this frame's blobs. One that ends keeps its id but is not alive."""
+    cdef Scene scene = Scene(&foreground.background.planes, &foreground.mask)
+    cdef Expected[MAX_TRACKS] expected
+    cdef int[MAX_FIGURES] claims
+    cdef Track* track
+    cdef int i, count = 0
+    for i in range(tracker.extent):
+        track = &tracker.tracks[i]
+        if track.alive:
+            predict(track, elapsed)
+            if track.id:
+                expected[count] = Expected(box_at(track), track.area)
+                count += 1
+    find_figures(
+        &foreground.blobs, 2 * foreground.median_size + 2, expected, count, &tracker.figures
+    )
+    memset(claims, 0, sizeof(int) * tracker.figures.count)
+    match_figures(tracker, scene, claims)
+    share_figures(tracker, claims)
+    for i in range(tracker.extent):
+        track = &tracker.tracks[i]
+        if track.alive:
+            update_track(tracker, track, claims, foreground, elapsed)
+            track.alive = not has_ended(tracker, track, scene)
+    while tracker.extent and not (
+        tracker.tracks[tracker.extent - 1].alive or tracker.tracks[tracker.extent - 1].id
+    ):
+        tracker.extent -= 1
+    start_tracks(tracker, claims, scene)
+    guard_people(tracker, foreground, elapsed)

@@ -1,0 +1,45 @@
+from edgegait._native.figures cimport Figure
+from edgegait._native.look cimport Look, Place, Scene
+from edgegait._native.shapes cimport Rect
+
+
+cdef enum Sighting:
+    # Alone and of the expected size; with parts missing; touching someone; or not at all.
+    ALONE
+    PARTIAL
+    MERGED
+    UNSEEN
+
+
+cdef struct Track:
+    # Tracks get an id once they have moved as a person does.
+    int id
+    bint alive, fresh
+    Place place
+    float width, area, x_speed, y_speed
+    Look look
+    # This frame: the box to report, and the figure that the body is in, or NULL.
+    Rect box
+    Sighting sighting
+    const Figure* figure
+    # Seconds: since it began, since it was seen, of the wrong size, of moving limbs, at one spot.
+    float age, unseen, misfit, stirring, stationary
+    Rect spot
+    bint travelled
+    # The picture's edges that it touches, and the least of it that was in view since it did.
+    int edges
+    float whole_area, least_area
+
+
+cdef void start_track(Track* track, const Figure* figure, Scene scene) noexcept nogil
+cdef void predict(Track* track, float elapsed) noexcept nogil
+cdef Rect box_at(const Track* track) noexcept nogil
+cdef Place place_of(const Figure* figure) noexcept nogil
+cdef bint is_leaving(const Track* track) noexcept nogil
+cdef Sighting judge_size(Track* track, Scene scene, float elapsed) noexcept nogil
+cdef void follow_figure(Track* track, Scene scene, float elapsed) noexcept nogil
+cdef void follow_part(Track* track, float elapsed) noexcept nogil
+cdef void follow_look(
+    Track* track, Scene scene, const Place* others, int other_count, float elapsed
+) noexcept nogil
+cdef void note_travel(Track* track, float elapsed) noexcept nogil
