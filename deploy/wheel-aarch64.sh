@@ -36,7 +36,13 @@ _PYTHON_HOST_PLATFORM=linux-aarch64 SETUPTOOLS_EXT_SUFFIX=.abi3.so \
     python -m build --wheel --no-isolation --outdir "$work/plain" >"$work/log" 2>&1 ||
     { cat "$work/log" >&2; exit 1; }
 
-# This fails if the wheel needs a newer C library than Bookworm's.
-auditwheel repair --plat manylinux_2_36_aarch64 --only-plat -w "$output" "$work"/plain/*.whl \
-    >"$work/log" 2>&1 || { cat "$work/log" >&2; exit 1; }
-echo "$output/$(basename "$work"/plain/*.whl | sed 's/linux_aarch64/manylinux_2_36_aarch64/')"
+# auditwheel names the wheel after the oldest C library that it runs with.
+auditwheel repair --plat auto -w "$work/tagged" "$work"/plain/*.whl >"$work/log" 2>&1 ||
+    { cat "$work/log" >&2; exit 1; }
+wheel=$(basename "$work"/tagged/*.whl)
+if ! [[ $wheel =~ manylinux_2_([0-9]+)_aarch64 ]] || ((BASH_REMATCH[1] > 36)); then
+    echo "$wheel needs a newer C library than Bookworm's: build on Debian 12" >&2
+    exit 1
+fi
+install -D -m 644 "$work/tagged/$wheel" "$output/$wheel"
+echo "$output/$wheel"
