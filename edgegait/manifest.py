@@ -100,7 +100,8 @@ class Manifest:
             values = json.loads(text)
             version = values.pop("version")
             if version <= FORMAT_VERSION:
-                return cls(**{k: tuple(v) if type(v) is list else v for k, v in values.items()})
+                values |= {key: tuple(one) for key, one in values.items() if type(one) is list}
+                return cls(**values)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise ModelError(f"{name} has a corrupt manifest: {error}") from error
         raise ModelError(

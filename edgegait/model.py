@@ -3,14 +3,14 @@
 import math
 import os
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from edgegait._native.forest import Library, Scorer
 from edgegait.errors import InputError, ModelError
-from edgegait.events import Estimate
+from edgegait.events import Energy, Estimate
 from edgegait.library import ELF_MAGIC, SHIPPED, open_library, open_shipped, read_model_file
 from edgegait.manifest import Manifest, mirroring
 
@@ -77,12 +77,12 @@ class Model:
         ]
 
 
-def as_energy(energy: ArrayLike) -> np.ndarray[Any, np.dtype[np.float32]]:
+def as_energy(energy: ArrayLike) -> Energy:
     energy = np.asarray(energy)
     if energy.shape != (128, 88):
         raise InputError(f"a GEI must have shape (128, 88), not {energy.shape}")
     if energy.dtype == np.uint8:
-        return np.divide(energy, np.float32(255), dtype=np.float32, order="C")
+        energy = energy / np.float32(255)
     if energy.dtype.kind not in "fb":
         raise InputError(f"a GEI must hold floats in 0..1 or uint8, not {energy.dtype}")
     return np.ascontiguousarray(energy, np.float32)

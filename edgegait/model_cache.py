@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import platform
 from contextlib import suppress
 from importlib.util import find_spec
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from edgegait._native.forest import INTERFACE_VERSION
 from edgegait.errors import InputError, ModelError
-from edgegait.files import atomic_path
+from edgegait.files import atomic_path, cache_home
 
 log = logging.getLogger(__name__)
 DIGEST_BYTES = 32
@@ -19,7 +18,7 @@ DIGEST_BYTES = 32
 def compiled(content: bytes, name: str) -> bytes:
     """The library for the `.model` file with this content."""
     key = hashlib.sha256(content).hexdigest()
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "edgegait/models"
+    folder = cache_home() / "models"
     entry = folder / f"{key}-{platform.machine()}-{INTERFACE_VERSION}.bin"
     with suppress(OSError):
         stored = entry.read_bytes()

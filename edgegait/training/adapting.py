@@ -49,7 +49,7 @@ def adapt(
         draws=DRAWS,
     )
     folds = fitting.calibration_folds(samples, recipe.calibration_folds, seed)
-    used = manifest.weights[np.unique(samples.view)].any(axis=(0, 1))
+    used = manifest.weights[np.unique(samples.view)].sum(axis=(0, 1))
 
     def continued(index: int, rng: np.random.Generator) -> Forests:
         forest = base.gender_forests[index]

@@ -91,7 +91,7 @@ def probes(model: TrainedModel, count: int = 256) -> Floats:
     features, thresholds = np.array(splits).reshape(-1, 2).T
     for feature in np.unique(features):
         table[:, int(feature)] = rng.choice(thresholds[features == feature], count)
-    nudged = np.nextafter(table, rng.choice(np.float32([-np.inf, np.inf]), table.shape))
+    nudged = np.nextafter(table, rng.choice(np.array([-np.inf, np.inf], np.float32), table.shape))
     return np.where(rng.random(table.shape) < 0.5, table, nudged)
 
 

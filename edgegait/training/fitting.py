@@ -24,7 +24,6 @@ Forests = list[xgboost.Booster]
 # Data with more distinct angles than this is taken to the nearest ANGLE_STEP degrees.
 MAX_ANGLES = 24
 ANGLE_STEP = 15
-SHARED_DRAWS = 12_000
 
 
 class Table(NamedTuple):
@@ -55,8 +54,8 @@ def fit(
     )
     folds = calibration_folds(samples, recipe.calibration_folds, seed)
     jobs: list[Callable[[np.random.Generator], Forests]] = [
-        lambda rng: [walker_forest(samples, manifest, SHARED_DRAWS // 2, rng)],
-        partial(view_forests, samples, manifest, SHARED_DRAWS),
+        lambda rng: [walker_forest(samples, manifest, recipe.shared_draws // 2, rng)],
+        partial(view_forests, samples, manifest, recipe.shared_draws),
         *(partial(gender_forests, samples, recipe, angle, folds) for angle in manifest.angles),
     ]
     walker, views, *by_angle = run_jobs(jobs, seed, threads, progress)
@@ -149,4 +148,4 @@ def assembled(
 def _tidy_views(samples: Samples) -> NDArray[Any]:
     if len(np.unique(samples.view)) <= MAX_ANGLES:
         return samples.view
-    return np.round(samples.view / ANGLE_STEP).astype(int) * ANGLE_STEP % 360
+    return np.asarray(np.round(samples.view / ANGLE_STEP) * ANGLE_STEP % 360, int)

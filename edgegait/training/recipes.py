@@ -37,6 +37,8 @@ class Recipe:
     blend: float = 0
     # Folds of held-out people for the calibration and the unsure band; 0 for neither.
     calibration_folds: int = 0
+    # How many augmented GEIs the view and walker forests learn from.
+    shared_draws: int = 12_000
 
     def boosting_at(self, angle: int) -> Boosting:
         return self.boosting[min(self.boosting, key=lambda listed: angle_between(listed, angle))]
