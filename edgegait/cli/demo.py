@@ -46,8 +46,7 @@ def command(model: str | None, as_json: bool, annotate: str | None, **network: A
         outputs.append(AnnotatedVideo(annotate, caption="simulated walkers"))
     runner = Runner(Source(reader), outputs, model=model)
     note(
-        f"{len(scene.walkers)} simulated walkers pass a simulated camera. "
-        "The pipeline is the real one; the answers are no measure of its accuracy."
+        f"{len(scene.walkers)} simulated walkers in the real pipeline: a demonstration, not a test of accuracy."
     )
     run_and_report(runner, as_json)
     if annotate:

@@ -94,6 +94,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(8192 * 8192))
     handler = _NoteHandler()
     logging.root.addHandler(handler)
+    logging.getLogger("picamera2").setLevel(logging.CRITICAL)  # it logs what it also raises
     try:
         status = _dispatch(sys.argv[1:] if arguments is None else arguments)
     except (KeyboardInterrupt, click.Abort):

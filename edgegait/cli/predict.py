@@ -39,7 +39,7 @@ def command(paths: tuple[str, ...], model: str | None, view: int | None, as_json
     walks = [walk for path in paths for walk in find_walks(path)]
     width = min(max(map(len, walks)), MAX_PATH_COLUMN)
     failed = False
-    with progress("estimating", len(walks)) as update:
+    with progress("estimating", len(walks), streams_json=wants_json(as_json)) as update:
         for results in estimate_paths(loaded, walks, view):
             answers = []
             for path, result in results:

@@ -56,7 +56,9 @@ def run_and_report(runner: Runner, as_json: bool) -> None:
     runner.outputs.append(JsonLines(sys.stdout) if for_program else AnswerLines())
     with (
         stopped_by_signals(runner) as signals,
-        progress("opening", sum(lengths) if all(lengths) else None) as update,
+        progress(
+            "opening", sum(lengths) if all(lengths) else None, streams_json=for_program
+        ) as update,
     ):
         runner.outputs.append(ProgressLine(update))
         start = time.perf_counter()

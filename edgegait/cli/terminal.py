@@ -1,6 +1,8 @@
 """What commands share for talking to a terminal or a pipe. rich loads only where it draws."""
 
 import json
+import os
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -66,25 +68,33 @@ def print_table(
 
 
 @contextmanager
-def progress(description: str, total: float | None = None) -> Iterator[Callable[..., None]]:
-    """Show a bar on standard error if that is a terminal.
+def progress(
+    description: str, total: float | None = None, *, streams_json: bool = False
+) -> Iterator[Callable[..., None]]:
+    """Show a bar if standard error is a terminal.
 
     Yields `update(advance=1, **changes)`; `changes` may set completed, total or description.
+    With `streams_json` there is a bar only if those lines go to a file: printed here, or by the
+    next program in a pipe, they would run into it.
     """
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or (
+        streams_json and not stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    ):
         yield lambda advance=1, **changes: None
         return
 
     from rich import progress as bars
     from rich.console import Console
 
+    # On one terminal, the bar makes room only for what its own console prints.
+    screen = console() if sys.stdout.isatty() else Console(stderr=True, markup=False)
     with bars.Progress(
         bars.SpinnerColumn(),
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeRemainingColumn(),
-        console=Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True),
+        console=screen,
         transient=True,
         refresh_per_second=5,
         redirect_stdout=sys.stdout.isatty(),

@@ -54,9 +54,7 @@ def read_picture(path: PathLike) -> Pixels:
         full = 1 if peak <= 1 else 255 if peak <= 255 else 65535
         picture = np.asarray(cv2.convertScaleAbs(picture, alpha=255 / full))
     corners = (picture[0, 0], picture[0, -1], picture[-1, 0], picture[-1, -1])
-    if min(corners) >= 250 and picture.min() < 128:
-        return ~picture
-    return picture
+    return ~picture if min(corners) >= 250 else picture
 
 
 def _decode(path: PathLike, flags: int) -> NDArray[Any]:

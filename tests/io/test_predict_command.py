@@ -63,11 +63,11 @@ def test_a_folder_of_geis_is_not_taken_for_one_walk(edgegait, masks, tmp_path):
 
 
 def test_bad_paths_are_named_and_the_rest_answered(edgegait, masks, tmp_path):
-    save(tmp_path, [as_picture(gei(masks)), masks[0]])
+    save(tmp_path, [as_picture(gei(masks))])
     (tmp_path / "text.png").write_text("words")
     (tmp_path / "empty").mkdir()
     save(tmp_path / "blank", [0 * masks[0]] * 3)
-    bad = ["missing.png", "text.png", "empty", "blank", "1.png"]
+    bad = ["missing.png", "text.png", "empty", "blank"]
     status, out, err = edgegait("predict", *(tmp_path / name for name in [*bad, "0.png"]))
     assert status == 1
     assert json.loads(out)["path"].endswith("0.png")

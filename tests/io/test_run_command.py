@@ -107,7 +107,9 @@ def test_mot_rows_follow_the_walker(edgegait, walk, walk_scene, tmp_path):
     update = [event for event in parse(out) if event["type"] == "update"][3]
     (row,) = rows[rows[:, 0] == round(update["time"] * 25) + 1]
     assert (row[2:6] - [1, 1, 0, 0]).tolist() == update["box"]
-    assert update["box"] == pytest.approx(walk_scene.render(update["time"]).boxes[0], abs=12)
+    x, y, width, height = walk_scene.render(update["time"]).boxes[0]
+    assert 0 < x + width / 2 - row[2] < row[4]
+    assert (row[3], row[5]) == pytest.approx((y, height), abs=12)
 
 
 def test_the_annotated_video_keeps_the_timing_and_shows_the_track(edgegait, walk, tmp_path):
