@@ -83,8 +83,6 @@ _COMPACT = {
     "knee_height": -0.03,
     "waist_height": -0.01,
     "rib_height": -0.008,
-    "neck_height": -0.006,
-    "shoulder_height": -0.005,
     "upper_arm_length": -0.03,
     "forearm_length": -0.05,
     "hand_length": -0.03,

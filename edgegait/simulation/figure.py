@@ -22,7 +22,7 @@ class _Figure(Sculpture):
         super().__init__()
         self.body, self.gait, self.outfit = body, gait, outfit
         self.joints = joints(body, gait).tolist()
-        self.seat = -0.56 * body.hip_depth
+        self.seat = -0.58 * body.hip_depth
         self._trunk()
         sculpt_head(self, body, gait, outfit)
         for side in (0, 1):
@@ -175,12 +175,13 @@ class _Figure(Sculpture):
         x, y, top = self.joints[Bone.UPPER_ARM + side]
         bend = self.joints[Bone.FOREARM + side][2]
         cuff = bend - body.forearm_length
+        deltoid = body.arm_girth / 6 + 0.5 * outfit.ease + outfit.shoulder_pad
         sleeve = outfit.ease if outfit.long_sleeves else 0
 
         def section(bone: Bone, z: float, radius: float) -> int:
             return self.ball(bone + side, (x, y, z), (1.08 * radius, 0.92 * radius, radius))
 
-        shoulder = section(Bone.UPPER_ARM, top - 0.008, body.arm_girth / 6 + 0.6 * outfit.ease)
+        shoulder = section(Bone.UPPER_ARM, top - 0.008, deltoid)
         biceps = section(
             Bone.UPPER_ARM, 0.55 * top + 0.45 * bend, 0.95 * body.arm_girth / _TAU + outfit.ease
         )
@@ -188,7 +189,7 @@ class _Figure(Sculpture):
         wrist = section(Bone.FOREARM, cuff + 0.02, body.wrist_girth / _TAU + 0.8 * sleeve)
         hand = body.hand_length
         palm = self.ball(
-            Bone.FOREARM + side, (x, y, cuff - 0.45 * hand), (0.22 * hand, 0.14 * hand, 0.38 * hand)
+            Bone.FOREARM + side, (x, y, cuff - 0.4 * hand), (0.22 * hand, 0.15 * hand, 0.34 * hand)
         )
         self.join(Material.TOP, self.collar, shoulder, biceps)
         self.join(Material.TOP if outfit.long_sleeves else Material.SKIN, biceps, elbow, wrist)

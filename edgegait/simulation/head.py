@@ -37,18 +37,20 @@ def sculpt_head(sculpture: Sculpture, body: Body, gait: Gait, outfit: Outfit) ->
     skull = (long + 0.8 * volume, wide + 0.8 * volume, 0.38 * tall + 0.7 * volume)
     scalp = on_head(-0.003, 0.38 * tall, skull)
     if outfit.hair == "bob":
-        ends = on_head(-0.02, (0.7 + 0.25 * length) * tall, (0.85 * long, skull[1] + 0.004, 0.035))
+        ends = on_head(
+            -0.02, (0.7 + 0.25 * length) * tall, (0.85 * long, skull[1] + 0.4 * volume, 0.035)
+        )
         join(Material.HAIR, scalp, ends)
     elif outfit.hair == "long":
-        ends = on_head(-0.03, 0.92 * tall, (0.8 * long, skull[1] + 0.006, 0.04))
+        ends = on_head(-0.03, 0.92 * tall, (0.8 * long, skull[1] + 0.6 * volume, 0.04))
         join(Material.HAIR, scalp, ends, on_back(0.02 + 0.2 * length, (0.03, wide + volume, 0.04)))
     else:
         join(Material.HAIR, scalp, on_head(-0.35 * long, 0.6 * tall, (0.55 * long, wide, 0.04)))
     if tied:
         knot = 0.026 + volume if outfit.hair == "ponytail" else 0.035 + volume
-        drop = (0.15 + 0.5 * (7 * length % 1)) * tall
+        drop = (0.7 - 0.55 * outfit.knot_height) * tall
         tie = on_head(-long - 0.5 * knot, drop, (knot, knot, knot))
-        tail = on_head(-long - 0.035, drop + 0.08 + 0.14 * length, (0.022, 0.028, 0.03))
+        tail = on_head(-long - 0.035, drop + 0.08 + 0.18 * length, (0.012 + knot / 2, knot, 0.03))
         join(Material.HAIR, tie, tail if outfit.hair == "ponytail" else tie)
 
     if outfit.hat != "none":

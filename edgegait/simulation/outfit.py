@@ -1,5 +1,6 @@
 """Hair, clothes and bags. Every style is open to both genders, at different odds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,19 +19,21 @@ _HAIR = {
     "bun": (10, 1.5),
 }
 _TOPS = {"fitted": (30, 12), "shirt": (32, 38), "jacket": (32, 42), "padded": (6, 8)}
-_LEGWEAR = {"slim": (38, 22), "loose": (40, 68), "shorts": (6, 8.5), "skirt": (16, 1.5)}
+_LEGWEAR = {"slim": (38, 22), "loose": (40, 68), "shorts": (6, 8.5), "skirt": (13, 1.5)}
 _COATS = {"jacket": (15, 25), "padded": (45, 50), "long": (40, 25)}
 _BAGS = {"backpack": (28, 38), "shoulder": (47, 37), "hand": (25, 25)}
-_HATS = {"none": (92, 88), "cap": (4, 7), "woollen": (4, 5)}
+_HATS = {"none": (93, 91), "cap": (3, 5), "woollen": (4, 4)}
 
 # Ranges of a top's ease, drape and hem; see Outfit.
 _CUTS = {
     "fitted": ((0.002, 0.007), (0.1, 0.6), (-0.08, 0.03)),
-    "shirt": ((0.005, 0.014), (0.6, 1.0), (-0.08, 0.08)),
-    "jacket": ((0.011, 0.025), (0.75, 1.1), (-0.04, 0.11)),
+    "shirt": ((0.005, 0.014), (0.6, 1.0), (-0.06, 0.1)),
+    "jacket": ((0.011, 0.025), (0.75, 1.1), (-0.02, 0.12)),
     "padded": ((0.022, 0.042), (0.9, 1.2), (0.0, 0.18)),
     "long": ((0.014, 0.035), (0.6, 1.1), (0.18, 0.5)),
 }
+# Menswear is cut looser than womenswear.
+_ROOMINESS = (0.8, 1.15)
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,13 @@ class Outfit:
     hair: str
     hair_volume: float
     hair_length: float  # 0 to 1 within the style
+    knot_height: float  # 0 at the nape to 1 at the crown
     hat: str
     ease: float  # how far the top stands off the body
     drape: float  # 0 follows the waist, 1 hangs straight past it
     hem: float  # how far below the hip joints the top ends
     flare: float
+    shoulder_pad: float  # how far the seam stands out past the shoulder
     long_sleeves: bool
     collar: float
     hood: bool
@@ -66,19 +71,21 @@ def random_outfit(gender: str, condition: str, rng: np.random.Generator) -> Outf
         raise InputError(f"the condition must be one of {', '.join(CONDITIONS)}, not {condition!r}")
     male = int(gender == "male")
 
-    def pick(styles: dict[str, tuple[float, float]] | dict[str, tuple[int, int]]) -> str:
+    def pick(styles: Mapping[str, tuple[float, float]]) -> str:
         odds = np.cumsum([pair[male] for pair in styles.values()])
         return list(styles)[int(np.searchsorted(odds, rng.uniform(0, odds[-1])))]
 
     def wearing(outfit: Outfit, top: str) -> Outfit:
         ease, drape, hem = (rng.uniform(*limits) for limits in _CUTS[top])
+        ease *= _ROOMINESS[male]
         light = top in ("fitted", "shirt")
         return replace(
             outfit,
             ease=ease,
             drape=drape,
             hem=hem,
-            flare=rng.uniform(-0.5, 0.6) * ease,
+            flare=rng.uniform(-0.4, 0.8) * ease,
+            shoulder_pad=rng.uniform(0, (0.3, 0.6)[male]) * min(ease, 0.025),
             long_sleeves=not light or rng.random() < 0.5,
             collar=rng.uniform(0, 0.008 if light else 1.2 * ease),
             hood=not light and rng.random() < 6 * ease,
@@ -90,17 +97,19 @@ def random_outfit(gender: str, condition: str, rng: np.random.Generator) -> Outf
         hair=hair,
         hair_volume=rng.uniform(0.001, 0.01) if hair == "cropped" else rng.uniform(0.008, 0.024),
         hair_length=rng.random(),
+        knot_height=rng.random(),
         hat=pick(_HATS),
         ease=0,
         drape=0,
         hem=0,
         flare=0,
+        shoulder_pad=0,
         long_sleeves=True,
         collar=0,
         hood=False,
         legwear=legwear,
-        leg_ease=rng.uniform(0.007, 0.018) if loose else rng.uniform(0.001, 0.007),
-        cuff=rng.uniform(0.056, 0.078) if loose else rng.uniform(0.038, 0.058),
+        leg_ease=_ROOMINESS[male] * rng.uniform(*(0.008, 0.022) if loose else (0.001, 0.008)),
+        cuff=rng.uniform(0.058, 0.082) if loose else rng.uniform(0.038, 0.058),
         skirt_length=rng.uniform(0.25, 0.7),
         sole=rng.uniform(0.012, 0.03),
         heel=rng.uniform(0.02, 0.055) if rng.random() < (0.2, 0.02)[male] else 0,
