@@ -47,3 +47,9 @@ cdef inline int count_in_run(const Bits* bits, Run run) noexcept nogil:
     for word in range(run.x0 >> 6, (run.x1 + 63) >> 6):
         count += count_bits(bits.words[run.y * bits.stride + word] & span_in(word, run.x0, run.x1))
     return count
+
+
+cdef inline void erase_run(Bits* bits, Run run) noexcept nogil:
+    cdef int word
+    for word in range(run.x0 >> 6, (run.x1 + 63) >> 6):
+        bits.words[run.y * bits.stride + word] &= ~span_in(word, run.x0, run.x1)

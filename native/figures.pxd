@@ -12,6 +12,8 @@ cdef struct Figure:
     Rect box
     int area
     float x
+    # Cut from a wider figure, whose pieces it still lists.
+    bint touching
     int piece_count
     const Blob* pieces[MAX_PIECES]
 
@@ -28,7 +30,7 @@ cdef struct Expected:
 
 
 cdef void find_figures(
-    const Blobs* blobs, int least_area, const Expected* bodies, int body_count, Figures* figures
+    const Blobs* blobs, const Expected* bodies, int body_count, Figures* figures
 ) noexcept nogil
 cdef int gather_runs(const Figure* figure, Run* out) noexcept nogil
 cdef float share_set(const Figure* figure, const Bits* bits) noexcept nogil

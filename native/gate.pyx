@@ -33,7 +33,7 @@ cdef Progress pass_gate(
     cdef Obstacle obstacle = TOO_BRIEF
     cdef Rect box = track.box
     cdef int count
-    if track.sighting != ALONE or touches(&gate.ignore, box):
+    if track.sighting != ALONE or track.figure.touching or touches(&gate.ignore, box):
         obstacle = OCCLUDED
     else:
         count = gather_runs(track.figure, gate.runs)

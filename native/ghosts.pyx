@@ -6,15 +6,17 @@ A real object's outline is in the picture; a ghost's outline is in the backgroun
 from libc.stdlib cimport abs
 
 from edgegait._native.background cimport absorb
-from edgegait._native.bitmask cimport bit_at, clear, paint
+from edgegait._native.bitmask cimport bit_at, clear, count_in_run, erase_run
 from edgegait._native.blobs cimport Blob, find_blobs
 from edgegait._native.planes cimport chroma_index
-from edgegait._native.shapes cimport Rect, Run
+from edgegait._native.shapes cimport Run
 
 
 cdef struct Outline:
     # Sums of the steps across the outline: in the picture, the model and their difference.
-    int seen, remembered, difference, count
+    int seen, remembered, difference
+    # How many steps were measured, and how many led into other foreground instead.
+    int count, blocked
 
 
 cdef inline void cross(
@@ -25,6 +27,7 @@ cdef inline void cross(
     if not (0 <= far_x < planes.width and 0 <= far_y < planes.height):
         return
     if bit_at(mask, x + dx, y + dy) or bit_at(mask, far_x, far_y):
+        outline.blocked += dy == 0
         return
     cdef int inside = y * planes.stride + x, outside = far_y * planes.stride + far_x
     cdef int seen = planes.luma[inside] - planes.luma[outside]
@@ -44,18 +47,26 @@ cdef inline void add_step(Outline* outline, int seen, int remembered) noexcept n
     outline.difference += abs(seen - remembered)
 
 
-cdef bint is_ghost(const Planes* planes, const Bits* mask, const Blob* blob) noexcept nogil:
-    cdef Outline outline = Outline(0, 0, 0, 0)
+cdef bint is_ghost(
+    const Planes* planes, const Bits* mask, const Bits* people, bint early, const Blob* blob
+) noexcept nogil:
+    cdef Outline outline = Outline(0, 0, 0, 0, 0)
     cdef Run run
-    cdef int i
+    cdef int i, on_person = 0
     for i in range(blob.run_count):
         run = blob.runs[i]
+        on_person += count_in_run(people, run)
         cross(&outline, planes, mask, run.x0, run.y, -1, 0)
         cross(&outline, planes, mask, run.x1 - 1, run.y, 1, 0)
         cross(&outline, planes, mask, (run.x0 + run.x1) // 2, run.y, 0, -1)
         cross(&outline, planes, mask, (run.x0 + run.x1) // 2, run.y, 0, 1)
     if outline.count < 4 or 3 * outline.count < blob.run_count:
         return False
+    # Part of a standing person must not be taken for a ghost: the error would eat inward.
+    if 2 * on_person > blob.area:
+        return (early or 4 * outline.blocked < outline.count) and (
+            outline.remembered > 2 * outline.seen
+        )
     # A patch of light or shade has no outline at all: it fades into its surroundings.
     return (
         2 * outline.remembered > 3 * outline.seen
@@ -63,11 +74,19 @@ cdef bint is_ghost(const Planes* planes, const Bits* mask, const Blob* blob) noe
     )
 
 
-cdef bint clear_ghosts(
-    Planes* planes, Evidence* evidence, Bits* mask, Bits* still, Blobs* blobs
+cdef void clear_ghosts(
+    Planes* planes,
+    Evidence* evidence,
+    Bits* mask,
+    const Bits* people,
+    bint early,
+    Bits* still,
+    Blobs* blobs,
 ) noexcept nogil:
-    """Absorb the ghosts among the parts of `mask` that have not stirred since the last call."""
-    cdef bint found = False
+    """Absorb the ghosts among the parts of `mask` that have not stirred since the last call.
+
+    Only an `early` model is expected to hold ghosts that touch `people`.
+    """
     cdef Blob* blob
     cdef Run run
     cdef int i, k
@@ -77,17 +96,14 @@ cdef bint clear_ghosts(
     find_blobs(still, blobs)
     for i in range(blobs.count):
         blob = &blobs.items[i]
-        if blob.area >= 6 and is_ghost(planes, mask, blob):
-            found = True
-        else:
+        if blob.area < 6 or not is_ghost(planes, mask, people, early, blob):
             blob.run_count = 0
     for i in range(blobs.count):
         blob = &blobs.items[i]
         for k in range(blob.run_count):
             run = blob.runs[k]
-            paint(mask, Rect(run.x0, run.y, run.x1, run.y + 1), False)
+            erase_run(mask, run)
             # The blurred rim is part of the ghost, though the mask leaves it out.
             run.x0 -= run.x0 > 0 and not bit_at(mask, run.x0 - 1, run.y)
             run.x1 += run.x1 < planes.width and not bit_at(mask, run.x1, run.y)
             absorb(planes, run)
-    return found

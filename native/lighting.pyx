@@ -18,6 +18,10 @@ cdef float WHOLE_SHARE = 0.65
 cdef float PART_SHARE = 0.15
 cdef int FEWEST_PROBES = 48
 
+from libc.stdio cimport printf
+from libc.stdlib cimport getenv
+cdef bint DEBUG = getenv("LIGHT_DEBUG") != NULL
+
 
 cdef float median_of(const int* histogram, int count) noexcept nogil:
     cdef int value = 0, before = 0
@@ -145,6 +149,7 @@ cdef void follow_light(
     if fit_light(lighting, &light) > WHOLE_SHARE and fabsf(light.gain) < 0.49:
         if fabsf(light.offset + 64 * light.gain) + fabsf(light.offset + 192 * light.gain) > 2:
             expose(background, light)
+            if DEBUG: printf("expose %.2f %.1f\n", light.gain, light.offset)
     changed = 0
     for i in range(count):
         lighting.level[changed] = background.planes.expected[lighting.at[i]]
@@ -155,3 +160,4 @@ cdef void follow_light(
         lighting.count = changed
         fit_light(lighting, &light)
         relight(background, occupied, light)
+        if DEBUG: printf("relight %d/%d %.2f %.1f noise %.1f %.1f\n", changed, count, light.gain, light.offset, lighting.luma_noise, lighting.chroma_noise)

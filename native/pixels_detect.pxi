@@ -72,7 +72,7 @@ cdef inline void classify(
     cdef const uint8_t* alternate = planes.alternate + at
     cdef const uint8_t* tolerance = planes.tolerance + at
     cdef uint8_t luma_floor = planes.luma_floor, chroma_floor = planes.chroma_floor
-    cdef uint8_t[TILE] changed, dimmed, smooth, stirred
+    cdef uint8_t[TILE] changed, dimmed, faint, smooth, stirred
     cdef uint8_t limit, own, left, right, up, down, most, least, strength, unlike, recurring
     cdef ptrdiff_t i, row = planes.stride
     for i in range(TILE):
@@ -96,11 +96,15 @@ cdef inline void classify(
             strength >= mean_of(most >> 1, most >> 2)
         )
         dimmed[i] = flag(luma[i] < expected[i]) & flag(own <= luma[i])
+        faint[i] = flag(own <= <uint8_t>(expected[i] >> 3))
         smooth[i] = flag(<uint8_t>(most - least) <= <uint8_t>(limit - (limit >> 2)))
         stirred[i] = flag(distance(luma[i], previous[i]) > limit)
     cdef int word = at // TILE
     cdef uint64_t found = pack_flags(changed) & watched
     cdef uint64_t shade = found & pack_flags(dimmed) & ~tinted
+    # Any body dims the floor and walls near it a little.
+    found &= ~(shade & pack_flags(faint))
+    shade &= found
     evidence.changed.words[word] = found
     evidence.shade.words[word] = shade
     evidence.soft.words[word] = shade & pack_flags(smooth)

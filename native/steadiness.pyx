@@ -3,7 +3,7 @@
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
-from edgegait._native.bitmask cimport bit_at
+from edgegait._native.bitmask cimport bit_at, count_bits
 
 cdef enum:
     # Anchors vote in a grid of regions, so that one large walker cannot outvote the scene.
@@ -51,16 +51,19 @@ cdef bint pattern_changed(const Planes* planes, int centre) noexcept nogil:
             before_squares += before * before
             products += now * before
     cdef double covariance = 9 * products - nows * befores
-    return covariance <= 0 or covariance * covariance < 0.7 * (
-        <double>(9 * now_squares - nows * nows) * (9 * before_squares - befores * befores)
-    )
+    cdef double now_variance = 9 * now_squares - nows * nows
+    cdef double before_variance = 9 * before_squares - befores * befores
+    # A shift of faint texture, such as grass, makes no foreground and does no harm.
+    if now_variance + before_variance - 2 * covariance < 81 * planes.luma_floor ** 2:
+        return False
+    return covariance <= 0 or covariance * covariance < 0.7 * now_variance * before_variance
 
 
 cdef bint camera_moved(
     const Anchors* anchors, const Planes* planes, const Bits* watched, const Bits* occupied
 ) noexcept nogil:
     cdef int[REGIONS] voters, shifted
-    cdef int cell, region, x, y, at, textured = 0, moved = 0
+    cdef int cell, region, x, y, at, textured = 0, moved = 0, columns = 0, rows = 0
     memset(voters, 0, sizeof(voters))
     memset(shifted, 0, sizeof(shifted))
     for cell in range(ANCHORS):
@@ -77,5 +80,11 @@ cdef bint camera_moved(
             shifted[region] += pattern_changed(planes, at)
     for region in range(REGIONS):
         textured += voters[region] > 0
-        moved += 3 * shifted[region] > voters[region]
+        if 3 * shifted[region] > voters[region]:
+            moved += 1
+            columns |= 1 << region % REGION_SIDE
+            rows |= 1 << region // REGION_SIDE
+    # Before a plain wall the only anchors may be on a walker, who spans two columns at most.
+    if count_bits(columns) < 3 or count_bits(rows) < 2:
+        return False
     return moved >= FEWEST_REGIONS and 5 * moved >= 3 * textured

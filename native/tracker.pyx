@@ -29,6 +29,7 @@ cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noe
     cdef Place seen = place_of(figure), due = track.place
     # A new track's speed is not known yet.
     cdef float doubt = 0.05 + track.unseen * (1.5 if track.age <= 2 * track.unseen else 0.5)
+    doubt += track.merged
     cdef Rect reach = grown(box_at(track), <int>(min(doubt, 0.5) * due.height) + 1)
     cdef Look look
     if max(share_inside(figure.box, reach), share_inside(box_at(track), figure.box)) < 0.4:
@@ -96,6 +97,7 @@ cdef void share_figures(Tracker* tracker, int* claims) noexcept nogil:
                 most, track.figure = share, &figures[k]
         if track.figure:
             claims[track.figure - figures] += 1
+            track.guest = True
 
 
 cdef void follow_merged(Tracker* tracker, Track* track, Scene scene, float elapsed) noexcept nogil:
@@ -108,6 +110,13 @@ cdef void follow_merged(Tracker* tracker, Track* track, Scene scene, float elaps
             others[count] = other.place
             count += 1
     follow_look(track, scene, others, count, elapsed)
+    for i in range(count):
+        if fabsf(others[i].x - track.place.x) + fabsf(others[i].foot - track.place.foot) < (
+            0.15 * track.place.height
+        ):
+            track.doubled += elapsed * track.guest
+            return
+    track.doubled = 0
 
 
 cdef bint is_watched(const Zones* zones, Rect box) noexcept nogil:
@@ -124,7 +133,9 @@ cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noe
     cdef int i
     if not track.id:
         return track.unseen > UNPROVEN_LOST_SECONDS or track.sighting == MERGED
-    if track.unseen > LOST_SECONDS or share_inside(box_at(track), picture) < 0.3:
+    if max(track.unseen, track.doubled) > LOST_SECONDS or track.place.height < LEAST_HEIGHT:
+        return True
+    if share_inside(box_at(track), picture) < 0.3:
         return True
     # A figure that grows again after half leaving may be someone else coming in.
     if is_leaving(track) and (
@@ -140,7 +151,7 @@ cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noe
 
 cdef inline bint has_proved_itself(const Track* track) noexcept nogil:
     cdef int height = height_of(track.box), width = width_of(track.box)
-    if track.sighting != ALONE or height < LEAST_HEIGHT or width > 2 * height or track.age < 0.1:
+    if track.sighting != ALONE or height < 1.3 * LEAST_HEIGHT or width > height or track.age < 0.1:
         return False
     return track.travelled or (track.stirring > 0.5 and 3 * height > 4 * width and height > 40)
 
@@ -156,6 +167,7 @@ cdef void update_track(
         track.sighting = MERGED
     else:
         track.sighting = judge_size(track, scene, elapsed)
+    track.merged = track.merged + elapsed if track.sighting == MERGED else 0
     if track.sighting == MERGED:
         follow_merged(tracker, track, scene, elapsed)
     elif track.sighting == PARTIAL:
@@ -231,9 +243,7 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
             if track.id:
                 expected[count] = Expected(box_at(track), track.area)
                 count += 1
-    find_figures(
-        &foreground.blobs, 2 * foreground.median_size + 2, expected, count, &tracker.figures
-    )
+    find_figures(&foreground.blobs, expected, count, &tracker.figures)
     memset(claims, 0, sizeof(int) * tracker.figures.count)
     match_figures(tracker, scene, claims)
     share_figures(tracker, claims)

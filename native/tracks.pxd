@@ -22,8 +22,12 @@ cdef struct Track:
     Rect box
     Sighting sighting
     const Figure* figure
+    # Whether another track fits that figure better.
+    bint guest
     # Seconds: since it began, since it was seen, of the wrong size, of moving limbs, at one spot.
     float age, unseen, misfit, stirring, stationary
+    # Seconds in a figure shared with others, and as a mere copy of one of them.
+    float merged, doubled
     Rect spot
     bint travelled
     # The picture's edges that it touches, and the least of it that was in view since it did.

@@ -60,7 +60,7 @@ cdef void predict(Track* track, float elapsed) noexcept nogil:
     track.unseen += elapsed
     track.place.x += track.x_speed * elapsed
     track.place.foot += track.y_speed * elapsed
-    track.figure, track.sighting = NULL, UNSEEN
+    track.figure, track.sighting, track.guest = NULL, UNSEEN, False
 
 
 cdef bint is_leaving(const Track* track) noexcept nogil:
@@ -111,7 +111,8 @@ cdef void follow_figure(Track* track, Scene scene, float elapsed) noexcept nogil
     track.place.height += size_rate * (seen.height - track.place.height)
     track.width += size_rate * (width_of(figure.box) - track.width)
     track.area += size_rate * (figure.area - track.area)
-    track.box, track.edges, track.unseen = figure.box, edges, 0
+    track.box, track.edges = figure.box, edges
+    track.unseen = track.doubled = 0
     if not edges or track.area > track.whole_area:
         track.whole_area = track.least_area = track.area
     track.least_area = min(track.least_area, <float>figure.area)
