@@ -149,7 +149,10 @@ class Manifest:
         """The answer for one GEI's scores."""
         if not familiarity >= self.min_familiarity:
             return Estimate("unknown", None, view, "unfamiliar")
-        p_female = 0.5 + 0.5 * math.tanh(0.5 * (self.slope * margin + self.offset))
+        return self.decide(0.5 + 0.5 * math.tanh(0.5 * (self.slope * margin + self.offset)), view)
+
+    def decide(self, p_female: float, view: int | None) -> Estimate:
+        """Apply the unsure band."""
         if self.band[0] < p_female < self.band[1]:
             return Estimate("unknown", p_female, view, "unsure")
         return Estimate("female" if p_female > 0.5 else "male", p_female, view, None)

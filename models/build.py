@@ -20,6 +20,7 @@ def extensions(build_dir: str | Path) -> list[Extension]:
             f"edgegait._models.{model.stem}",
             _unpack(model.with_suffix(".tar.gz"), Path(build_dir, model.stem)),
             extra_compile_args=["-O1", "-g0", "-fvisibility=hidden"],
+            py_limited_api=True,
         )
         for model in data_files()
     ]
