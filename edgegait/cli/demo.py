@@ -45,9 +45,7 @@ def command(model: str | None, as_json: bool, annotate: str | None, **network: A
 
         outputs.append(AnnotatedVideo(annotate, caption="simulated walkers"))
     runner = Runner(Source(reader), outputs, model=model)
-    note(
-        f"{len(scene.walkers)} simulated walkers in the real pipeline: a demonstration, not a test of accuracy."
-    )
+    note(f"The real pipeline watches {len(scene.walkers)} simulated walkers: no test of accuracy.")
     run_and_report(runner, as_json)
     if annotate:
         note(f"The video is in {annotate}")

@@ -21,6 +21,8 @@ _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 _STATED_LENGTH = {"mov", "matroska", "avi", "flv", "asf"}
 _MJPEG_FORMATS = {"mjpeg", "mpjpeg", "jpeg_pipe"}
 _LENGTH_SLACK_SECONDS = 0.1
+_SMALL_PIXELS = 800 * 600
+_MAX_THREADS = 4
 
 
 def has_timestamps(container: InputContainer) -> bool:
@@ -172,4 +174,6 @@ class Recording:
 
 
 def _decoder_threads(pixels: int) -> int:
-    return int(os.environ.get("IO_THREADS", 1))
+    """Small frames decode about as fast as they are processed, so the pipeline keeps a core."""
+    cores = os.cpu_count() or 1
+    return max(1, min(cores - 1 if pixels <= _SMALL_PIXELS else cores + 1, _MAX_THREADS))

@@ -11,6 +11,12 @@ from edgegait.errors import InputError, SourceError
 from edgegait.sources import open_source
 
 
+@pytest.fixture(autouse=True, params=[2, 8])
+def cores(request, monkeypatch):
+    """With more cores FFmpeg decodes on several threads, and reports errors later."""
+    monkeypatch.setattr("os.cpu_count", lambda: request.param)
+
+
 @pytest.mark.parametrize(
     ("name", "codec", "layout"),
     [
