@@ -19,7 +19,9 @@ cdef float LEAST_CLARITY = 0.35
 cdef float LEAST_SWING = 0.006
 cdef float LEAST_SPEED = 0.2
 cdef float MOST_SPEED = 1.35
-cdef float MOST_BOUNCE = 0.02
+cdef float RUNNING_SPEED = 1.1
+cdef float RUNNING_CYCLE = 0.85
+cdef float MOST_BOUNCE = 0.021
 cdef float LEAST_CHEST = 0.1
 cdef float MOST_CHEST = 0.4
 # The cosine of the change of direction that counts as a turn: 50 degrees.
@@ -77,13 +79,21 @@ cdef bint is_walking(const Pose** poses, int count, Rhythm rhythm, Course course
         poses[count - 1].time - poses[half].time
     )
     if DEBUG:
-        printf("G %ld T %.2f clar %.2f swing %.4f across %.2f toward %.2f bounce %.4f chest %.2f unev %.2f h %.0f\n", poses[count-1].frame, rhythm.period, rhythm.clarity, rhythm.swing, course.across, course.toward, course.bounce, chest, fabsf(late - early) / course.height, course.height)
+        printf("G %ld T %.2f clar %.2f swing %.4f across %.2f toward %.2f bounce %.4f chest %.2f unev %.2f h %.0f stretch %.4f\n", poses[count-1].frame, rhythm.period, rhythm.clarity, rhythm.swing, course.across, course.toward, course.bounce, chest, fabsf(late - early) / course.height, course.height, course.stretch)
+    # With no motion across the picture to go by, jumping on the spot must not pass for approach.
+    if fabsf(course.across) < LEAST_SPEED and max(course.bounce, course.stretch) > min(
+        1.2 * MOST_BOUNCE, 0.008 + 0.3 * fabsf(course.growth) / course.height
+    ):
+        return False
     return (
         rhythm.clarity > LEAST_CLARITY
         and rhythm.swing > LEAST_SWING
         and speed_of(course.across, course.toward) > LEAST_SPEED
         and fabsf(course.across) < MOST_SPEED
-        and course.bounce < MOST_BOUNCE
+        and (fabsf(course.across) < RUNNING_SPEED or rhythm.period > RUNNING_CYCLE)
+        # A swaying camera moves the head, and a ragged mask the height; a hop moves both.
+        and min(course.bounce, course.stretch) < MOST_BOUNCE
+        and course.bounce < 1.7 * MOST_BOUNCE
         and LEAST_CHEST < chest < MOST_CHEST
         and fabsf(late - early) < 0.4 * course.height
     )
@@ -100,8 +110,7 @@ cdef Progress find_step(Gait* gait, const Walk* walk, float focal_length) noexce
     cdef const Pose* poses[KEPT]
     cdef double now = pose_before(gait, 0).time
     cdef bint in_stride = gait.period > 0
-    cdef float window = max(1.5 * gait.period, 1.0) if in_stride else LONGEST_CYCLE
-    cdef int i, count = poses_since(gait, now - window, gait.count, poses)
+    cdef int i, count = poses_since(gait, now - LONGEST_CYCLE, gait.count, poses)
     cdef float span = now - poses[0].time, spacing = span / max(count - 1, 1)
     cdef Rhythm rhythm
     if count < 6 or span + spacing < SHORTEST_CYCLE:

@@ -10,7 +10,7 @@ from edgegait._native.planes cimport Planes, chroma_index
 
 # Compression makes still pictures look cleaner than they stay, so tolerances have a minimum.
 cdef float LEAST_LUMA_TOLERANCE = 11
-cdef float LEAST_CHROMA_TOLERANCE = 7
+cdef float LEAST_CHROMA_TOLERANCE = 11
 cdef float NOISE_SECONDS = 0.5
 # Shares of the probes: those that one change must explain to apply to the whole model, and those
 # that must change for the model to start again.

@@ -42,7 +42,7 @@ cdef inline uint64_t compare_chroma(
     cdef const uint8_t* expected_chroma = planes.expected_chroma + chroma_at
     cdef uint16_t[HALF_TILE] pairs
     cdef uint8_t[TILE] tinted
-    cdef int16_t now, before, cross, limit = planes.chroma_floor // 3 + 1
+    cdef int16_t now, before, cross, limit = planes.chroma_floor // 4 + 1
     cdef uint16_t both
     cdef int i
     for i in range(TILE):

@@ -9,8 +9,8 @@ cdef struct Rhythm:
 cdef struct Course:
     # Body heights a second, to the right and toward the camera.
     float across, toward
-    # How far the head strays from a straight line, in body heights.
-    float bounce
+    # How far the head and the height stray from a straight line, in body heights.
+    float bounce, stretch
     # The height at time `middle`, and its change a second.
     double middle
     float height, growth

@@ -3,93 +3,96 @@
 from libc.math cimport M_PI, fabs, sin, sqrt
 from libc.string cimport memset
 
-from edgegait._native.pose cimport FOOTING, LEAD, SIGNALS, SPREAD
+from edgegait._native.pose cimport LEAD, SIGNALS
 
 cdef enum:
     TURN = 1024
     QUARTER = 256
     MAX_PERIODS = 48
     MAX_POSES = 128
+    # A sine and a cosine at each of the two rates; the signals and a constant.
+    WAVES = 4
+    TERMS = 4
 
 cdef float PERIOD_STEP = 1.05
-cdef float[TURN + QUARTER] sines
-sines[:] = [sin(2 * M_PI * angle / TURN) for angle in range(TURN + QUARTER)]
-
-
-cdef struct Wave:
-    # Sums of a cosine and a sine over the poses.
-    float c, s, cc, cs
-
-
-cdef inline void add_phase(Wave* wave, float c, float s) noexcept nogil:
-    wave.c += c
-    wave.s += s
-    wave.cc += c * c
-    wave.cs += c * s
-
-
-cdef inline float explained(Wave wave, int count, float by_cosine, float by_sine) noexcept nogil:
-    """The sum of squares that a least-squares sinusoid takes from a signal of zero mean."""
-    cdef float cc = wave.cc - wave.c * wave.c / count, cs = wave.cs - wave.c * wave.s / count
-    cdef float ss = count - wave.cc - wave.s * wave.s / count
-    return (
-        by_cosine * by_cosine * ss - 2 * by_cosine * by_sine * cs + by_sine * by_sine * cc
-    ) / (cc * ss - cs * cs + 1e-3)
+cdef float USUAL_PERIOD = 1.08
+cdef float OTHER_RATE_WEIGHT = 0.8
+cdef float[TURN] sines
+sines[:] = [sin(2 * M_PI * angle / TURN) for angle in range(TURN)]
 
 
 cdef float fit_period(
-    const float* times, float[MAX_POSES][SIGNALS] legs, int count, float period
+    const float* times, float[MAX_POSES][TERMS] terms, int count, float period
 ) noexcept nogil:
-    cdef Wave step = Wave(0, 0, 0, 0), cycle = Wave(0, 0, 0, 0)
-    cdef float[SIGNALS] by_cosine = [0, 0, 0], by_sine = [0, 0, 0]
-    cdef float c, s, speed = TURN / period
-    cdef int i, phase, signal
+    """The signals' sum of squares that waves at the step and cycle rates explain, weighted."""
+    cdef float[WAVES + TERMS][WAVES] sums
+    cdef float[WAVES] waves
+    cdef float speed = TURN / period, total = 0, pivot
+    cdef int i, k, row
+    cdef unsigned phase
+    memset(sums, 0, sizeof(sums))
     for i in range(count):
         phase = <int>(times[i] * speed)
-        c, s = sines[phase % TURN + QUARTER], sines[phase % TURN]
-        add_phase(&cycle, c, s)
-        by_cosine[LEAD] += c * legs[i][LEAD]
-        by_sine[LEAD] += s * legs[i][LEAD]
-        c, s = c * c - s * s, 2 * c * s
-        add_phase(&step, c, s)
-        for signal in range(LEAD):
-            by_cosine[signal] += c * legs[i][signal]
-            by_sine[signal] += s * legs[i][signal]
-    return (
-        explained(step, count, by_cosine[SPREAD], by_sine[SPREAD])
-        + explained(step, count, by_cosine[FOOTING], by_sine[FOOTING])
-        + explained(cycle, count, by_cosine[LEAD], by_sine[LEAD])
-    )
+        for k in range(2):
+            waves[k] = sines[(2 * phase + k * QUARTER) % TURN]
+            waves[2 + k] = sines[(phase + k * QUARTER) % TURN]
+        for row in range(WAVES):
+            for k in range(WAVES):
+                sums[row][k] += waves[row] * waves[k]
+        for row in range(TERMS):
+            for k in range(WAVES):
+                sums[WAVES + row][k] += terms[i][row] * waves[k]
+    # Least squares by elimination: take out the mean, then each wave in turn.
+    for row in range(WAVES):
+        for k in range(WAVES):
+            sums[row][k] -= sums[WAVES + SIGNALS][row] * sums[WAVES + SIGNALS][k] / count
+    for i in range(WAVES):
+        pivot = sums[i][i] + 0.01 * count
+        for row in range(SIGNALS):
+            total += sums[WAVES + row][i] ** 2 / pivot * (
+                1 if (row == LEAD) == (i >= 2) else OTHER_RATE_WEIGHT
+            )
+        for row in range(i + 1, WAVES + SIGNALS):
+            for k in range(i + 1, WAVES):
+                sums[row][k] -= sums[row][i] * sums[i][k] / pivot
+    return total
 
 
 cdef Rhythm find_rhythm(const Pose** poses, int count, float shortest, float longest) noexcept nogil:
-    """From the side the legs spread once a step; from the front the lower foot alternates."""
+    """From the side the legs spread once a step; from the front the lower foot alternates.
+
+    Between the two, every signal has some of both rates.
+    """
     cdef float[MAX_POSES] times
-    cdef float[MAX_POSES][SIGNALS] legs
+    cdef float[MAX_POSES][TERMS] terms
     cdef float[MAX_PERIODS] scores
-    cdef float mean, total = 1e-9, period = shortest, bend
+    cdef float mean, total = 1e-9, period = shortest, bend, score, best_score = -1, unusual
     cdef Rhythm rhythm = Rhythm(shortest, 0, 0)
     cdef int i, signal, tried = 0, best = 0
     for i in range(count):
-        times[i] = poses[i].time - poses[0].time
+        times[i], terms[i][SIGNALS] = poses[i].time - poses[0].time, 1
     for signal in range(SIGNALS):
         mean = 0
         for i in range(count):
             mean += poses[i].legs[signal]
         for i in range(count):
-            legs[i][signal] = poses[i].legs[signal] - mean / count
-            total += legs[i][signal] * legs[i][signal]
+            terms[i][signal] = poses[i].legs[signal] - mean / count
+            total += terms[i][signal] * terms[i][signal]
     while period <= longest and tried < MAX_PERIODS:
-        scores[tried] = fit_period(times, legs, count, period)
-        if scores[tried] > scores[best]:
-            best, rhythm.period = tried, period
+        scores[tried] = fit_period(times, terms, count, period)
+        # Half or twice the period can fit as well; the usual pace of walking settles it.
+        unusual = 2 * (period - USUAL_PERIOD) / (period + USUAL_PERIOD)
+        score = scores[tried] * (1 - 0.5 * unusual * unusual)
+        if score > best_score:
+            best, best_score, rhythm.period = tried, score, period
         tried += 1
         period *= PERIOD_STEP
     rhythm.swing = sqrt(total / count)
     # A best fit at either end means that the true period lies outside the range.
     if 0 < best < tried - 1:
-        bend = scores[best - 1] - 2 * scores[best] + scores[best + 1]
-        rhythm.period *= 1 + (PERIOD_STEP - 1) * (scores[best - 1] - scores[best + 1]) / (2 * bend)
+        bend = min(scores[best - 1] - 2 * scores[best] + scores[best + 1], -1e-9)
+        bend = min(max((scores[best - 1] - scores[best + 1]) / (2 * bend), -1), 1)
+        rhythm.period *= 1 + (PERIOD_STEP - 1) * bend
         rhythm.clarity = scores[best] / total
     return rhythm
 
@@ -136,6 +139,7 @@ cdef Course find_course(const Pose** poses, int count, float focal_length) noexc
         across=x.slope / height.mean,
         toward=0.7 * by_growth + 1.5 * by_feet,
         bounce=sqrt(max(top.squares, 0) / count) / height.mean,
+        stretch=sqrt(max(height.squares, 0) / count) / height.mean,
         middle=middle,
         height=height.mean,
         growth=height.slope,

@@ -13,6 +13,7 @@ from edgegait._native.tracks cimport (
 )
 
 cdef int LEAST_HEIGHT = 14
+cdef int SMALL_HEIGHT = 48
 # How long a track waits for its body to show again.
 cdef float LOST_SECONDS = 1.2
 cdef float UNPROVEN_LOST_SECONDS = 0.12
@@ -149,11 +150,28 @@ cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noe
     return tracker.watch.count > 0
 
 
-cdef inline bint has_proved_itself(const Track* track) noexcept nogil:
+cdef bint is_part_of_another(const Tracker* tracker, const Track* track) noexcept nogil:
+    """Whether it is small and right beside someone: their foot, bag or shadow."""
+    cdef const Track* other
+    cdef int i
+    for i in range(tracker.extent):
+        other = &tracker.tracks[i]
+        if other.alive and other.id and 3 * track.area < other.area:
+            if overlap_of(track.box, grown(other.box, height_of(other.box) // 8)):
+                return True
+    return False
+
+
+cdef inline bint has_proved_itself(const Tracker* tracker, const Track* track) noexcept nogil:
     cdef int height = height_of(track.box), width = width_of(track.box)
     if track.sighting != ALONE or height < 1.3 * LEAST_HEIGHT or width > height or track.age < 0.1:
         return False
-    return track.travelled or (track.stirring > 0.5 and 3 * height > 4 * width and height > 40)
+    if not is_watched(&tracker.watch, track.box) or is_part_of_another(tracker, track):
+        return False
+    # Something small may be a limb or a reflection, until it has kept its shape for some way.
+    if height < SMALL_HEIGHT:
+        return track.strides >= 4 and track.age > 0.5 and 3 * height > 4 * width
+    return track.strides > 0 or (track.stirring > 0.5 and 3 * height > 4 * width)
 
 
 cdef void update_track(
@@ -174,12 +192,9 @@ cdef void update_track(
         follow_part(track, elapsed)
     else:
         follow_figure(track, scene, elapsed)
-    if not track.travelled and share_set(track.figure, &foreground.evidence.stirred) > 0.04:
+    if not track.strides and share_set(track.figure, &foreground.evidence.stirred) > 0.04:
         track.stirring += elapsed
     note_travel(track, elapsed)
-    if not track.id and has_proved_itself(track) and is_watched(&tracker.watch, track.box):
-        tracker.last_id += 1
-        track.id = tracker.last_id
 
 
 cdef void start_tracks(Tracker* tracker, const int* claims, Scene scene) noexcept nogil:
@@ -225,7 +240,7 @@ cdef void guard_people(const Tracker* tracker, Foreground* foreground, float ela
             continue
         margin = <int>(0.1 * track.place.height + fabsf(track.x_speed) * elapsed) + 2
         paint(&foreground.occupied, grown(track.box, margin), True)
-        if track.figure and track.travelled and track.stationary < STANDING_SECONDS:
+        if track.figure != NULL and track.strides > 0 and track.stationary < STANDING_SECONDS:
             freeze_under(track.figure, &foreground.frozen)
 
 
@@ -252,6 +267,9 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
         if track.alive:
             update_track(tracker, track, claims, foreground, elapsed)
             track.alive = not has_ended(tracker, track, scene)
+            if track.alive and not track.id and has_proved_itself(tracker, track):
+                tracker.last_id += 1
+                track.id = tracker.last_id
     while tracker.extent and not (
         tracker.tracks[tracker.extent - 1].alive or tracker.tracks[tracker.extent - 1].id
     ):

@@ -29,7 +29,8 @@ cdef struct Track:
     # Seconds in a figure shared with others, and as a mere copy of one of them.
     float merged, doubled
     Rect spot
-    bint travelled
+    # How often it has left a spot, a seventh of its height across.
+    int strides
     # The picture's edges that it touches, and the least of it that was in view since it did.
     int edges
     float whole_area, least_area

@@ -163,4 +163,5 @@ cdef void note_travel(Track* track, float elapsed) noexcept nogil:
         growth = abs(width_of(box) - width_of(spot))
     track.stationary += elapsed
     if max(across, down) >= far or (growth >= far and track.stirring > 0.3):
-        track.spot, track.stationary, track.travelled = box, 0, True
+        track.spot, track.stationary = box, 0
+        track.strides += 1
