@@ -79,7 +79,7 @@ def command(
         on_walk=collector.on_walk,
     )
     if runner.cameras[0].live:
-        note(f"Recording {person}: walk past the camera alone, in each direction. Ctrl-C stops.")
+        note(f"Recording {person}: walk past the camera, alone. Ctrl-C stops.")
     with stopped_by_signals(runner):
         runner.run()
     if collector.passed_over:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edgegait.cli.options import together as together
+from edgegait.cli.options import together
 from edgegait.cli.terminal import console, json_option, note, print_table, printable
 from edgegait.errors import InputError
 from edgegait.extras import require

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from edgegait.energy import SHAPE
 from edgegait.errors import InputError
 from edgegait.events import Energy
+from edgegait.files import cache_home
 from edgegait.training.skips import Skip
 
 FILE = "energies-1.sqlite"
@@ -59,9 +60,8 @@ def cache_folder(
     if beside and root is None and os.access(own, os.W_OK):
         folder = own / ".edgegait-cache"
     else:
-        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         digest = hashlib.sha256(os.fsencode(data)).hexdigest()[:12]
-        folder = Path(root or home / "edgegait" / "data") / f"{data.name[:40]}-{digest}"
+        folder = Path(root or cache_home() / "data") / f"{data.name[:40]}-{digest}"
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -13,6 +13,7 @@ import numpy as np
 from edgegait.config import Config
 from edgegait.errors import InputError
 from edgegait.files import atomic_path
+from edgegait.manifest import angle_between
 from edgegait.training import archives, layouts, plain, skips
 from edgegait.training.cache import Cache, Record, cache_folder
 from edgegait.training.extraction import Progress, extract, no_progress
@@ -102,7 +103,7 @@ def load(
     paths = [entry.path for entry in entries]
     records = extract(paths, store, config=config, threads=threads, progress=progress)
     skipped += [skip for path in paths for skip in records[path].skipped]
-    samples = _samples(entries, records, female, store, found.origin, skipped)
+    samples = _samples(entries, records, female, store, found.origin)
     with atomic_path(listed := folder / "skipped.txt") as partial:
         lines = "".join(f"{why}\t{what}\n" for why, what in skipped)
         partial.write_text(lines, "utf-8", "surrogateescape")
@@ -237,16 +238,13 @@ def _samples(
     female: dict[str, bool],
     cache: Cache,
     origin: str,
-    skipped: list[Skip],
 ) -> Samples:
     walks = [
-        (
-            entry,
-            row,
-            next((v for v in (entry.view, entry.estimated_view, view) if v is not None), -1),
-        )
+        (entry, row, view)
         for entry in entries
-        for row, view in zip(records[entry.path].rows, records[entry.path].views, strict=True)
+        for row, view in zip(
+            records[entry.path].rows, _views(entry, records[entry.path].views), strict=True
+        )
     ]
     samples = Samples(
         person=np.array([entry.person for entry, _, _ in walks], str),
@@ -265,6 +263,17 @@ def _samples(
         estimates = [
             one for batch in samples[unknown].batches() for one in model.predict_many(batch)
         ]
-        samples.view[unknown] = [-1 if one.view is None else one.view for one in estimates]
-        skipped += [Skip("no_view", walks[at][0].path) for at in np.flatnonzero(samples.view < 0)]
-    return samples[samples.view >= 0]
+        samples.view[unknown] = [one.view for one in estimates]
+    return samples
+
+
+def _views(entry: Entry, tracked: Sequence[int | None]) -> list[int]:
+    """The angle of each of an entry's walks, or -1. `tracked` is the pipeline's, for a clip."""
+    view = entry.estimated_view if entry.view is None else entry.view
+    if view is None:
+        return [-1 if one is None else one for one in tracked]
+    if len(tracked) < 2:
+        return [view] * len(tracked)
+    # Someone who paces to and fro walks back at the opposite angle.
+    back = [one is not None and angle_between(one, view) > 90 for one in tracked]
+    return [(view + 180 * turned) % 360 for turned in back]

@@ -17,11 +17,6 @@ OU_LABELS = "ID,gender,age\n1,M,-\n2,F,30\n3,F,8\n4,M,51\n"
 OU_SPLIT = "# The split\n\nTraining subject ID, Testing subject ID\n1,2\n4,\n,3\n"
 
 
-@pytest.fixture(autouse=True)
-def private_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
 @pytest.fixture
 def root(tmp_path):
     (tmp_path / "set").mkdir()

@@ -1,0 +1,50 @@
+import dataclasses
+import json
+
+import pytest
+
+from edgegait.cli.main import main
+from edgegait.training import adapting, recipes
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def edgegait(capfd):
+    def run(*arguments):
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, arguments)))
+        return ended.value.code, *capfd.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def printed(edgegait):
+    """Run a command that must succeed; returns its JSON lines."""
+
+    def run(*arguments):
+        status, out, err = edgegait(*arguments)
+        assert status == 0, err
+        return [json.loads(line) for line in out.splitlines()]
+
+    return run
+
+
+@pytest.fixture
+def quick_recipes(monkeypatch):
+    """The presets with few trees and draws."""
+    for name, recipe in recipes.PRESETS.items():
+        quick = dataclasses.replace(
+            recipe,
+            boosting={0: recipes.Boosting(2, 0.3, 20)},
+            coefficients=2,
+            draws=min(recipe.draws, 200),
+            shared_draws=300,
+        )
+        monkeypatch.setitem(recipes.PRESETS, name, quick)
+    monkeypatch.setattr(adapting, "DRAWS", 200)
