@@ -16,6 +16,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from edgegait.config import Config
 from edgegait.events import Event, Tally
 from edgegait.outputs.base import Camera, Stats
 
@@ -48,7 +49,11 @@ def listens(port):
 
 def scripted_camera(name="door", live=True):
     pipeline = SimpleNamespace(
-        tally=Tally(), camera_moving=False, tracks=[], mask=np.zeros((480, 640), np.uint8)
+        config=Config(),
+        tally=Tally(),
+        camera_moving=False,
+        tracks=[],
+        mask=np.zeros((480, 640), np.uint8),
     )
     return Camera(name, name, live, pipeline, Stats(online=True))
 

@@ -1,13 +1,16 @@
 """The aiming page and the kiosk example, in headless Chromium."""
 
 import functools
+import re
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 from net_parts import ROOT, event, free_port, scripted_camera, until
+from selenium.webdriver import ActionChains
 
+from edgegait.config import Config
 from edgegait.events import ADVICE, Track
 from edgegait.frame import Frame
 from edgegait.outputs.web import WebOutput
@@ -65,6 +68,19 @@ def test_the_picture_shows_when_asked_for_and_can_be_hidden(browser, opened):
     film_until(output, camera, lambda: pixel(browser, 300, 400)[0] > 180)
     browser.find_element("id", "picture").click()
     film_until(output, camera, lambda: pixel(browser, 300, 400)[0] < 20)
+
+
+def test_a_sideways_camera_is_shown_upright_with_the_sources_coordinates(browser, opened):
+    camera = scripted_camera()
+    camera.pipeline.config = Config(rotate=90, ignore=[(400, 0, 100, 100)])
+    camera.pipeline.mask[:100, :100] = 255
+    output = opened(WebOutput("0"), camera)
+    browser.get(output.url)
+    film_until(output, camera, lambda: min(pixel(browser, 600, 40)) > 200)
+    ActionChains(browser).move_to_element(browser.find_element("id", "scene")).perform()
+    x, y = map(int, re.findall(r"\d+", text(browser, "#pointer")))
+    assert (x, y) == pytest.approx((320, 240), abs=2)
+    assert not [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
 
 
 def test_the_page_follows_each_camera_and_a_restart(browser, opened):

@@ -109,6 +109,7 @@ def test_every_end_arrives_through_a_restart_and_a_sigterm(service, mosquitto, t
     assert process.wait(30) == 0
     until(lambda: heard.last("edgegait/available") == "offline")
     assert {end["after"]["track"] for end in heard.events("end")} == set(printed(tmp_path, "new"))
+    assert any(end["after"]["p_female"] for end in heard.events("end"))
     shown += (tmp_path / "out").read_text() + (tmp_path / "err").read_text()
     shown += str([message.payload for message in heard.messages])
     assert "s3cr3t" not in shown

@@ -126,7 +126,8 @@ class MqttOutput(Output):
 
     def _set_presence(self, camera: Camera) -> None:
         present = self._present[camera.name].values()
-        nearest = max(present, key=lambda track: track["box"][3], default={"gender": "nobody"})
+        tall = 2 if camera.pipeline.config.rotate % 180 else 3
+        nearest = max(present, key=lambda track: track["box"][tall], default={"gender": "nobody"})
         self._outbox.set_state(f"{self._prefix}/{camera.name}/person", str(len(present)))
         self._outbox.set_state(f"{self._prefix}/{camera.name}/estimate", nearest["gender"])
 

@@ -11,6 +11,7 @@ let advice = {};
 let stream = null;
 let silence = null;
 let drawing = false;
+let upright = new DOMMatrix(); // from the source's pixels to the canvas
 
 function connect() {
   stream?.close();
@@ -60,7 +61,7 @@ function show({ camera, cameras, scene }) {
   $("present").textContent = report.present;
   for (const [gender, count] of Object.entries(report.walkers)) $(gender).textContent = count.toLocaleString();
   showReasons(report.reasons);
-  if (scene || !report.online) showTracks(scene?.tracks ?? []);
+  if (scene || !report.online) showTracks(scene?.tracks ?? [], scene?.rotate);
   if (scene && !drawing) {
     drawing = true;
     drawScene(scene).finally(() => (drawing = false));
@@ -89,7 +90,7 @@ function showReasons(reasons) {
   }));
 }
 
-function showTracks(tracks) {
+function showTracks(tracks, rotate) {
   for (const [id, card] of cards) {
     if (!tracks.some((track) => track.id === id)) {
       card.remove();
@@ -100,12 +101,12 @@ function showTracks(tracks) {
     if (!cards.has(track.id)) {
       cards.set(track.id, $("tracks").appendChild($("track").content.firstElementChild.cloneNode(true)));
     }
-    fillCard(cards.get(track.id), track);
+    fillCard(cards.get(track.id), track, rotate);
   }
   $("nobody").hidden = tracks.length > 0;
 }
 
-function fillCard(card, track) {
+function fillCard(card, track, rotate) {
   const part = (selector) => card.querySelector(selector);
   const scored = track.p_female !== null;
   card.className = track.gender;
@@ -119,9 +120,11 @@ function fillCard(card, track) {
     scored && `p(female) ${track.p_female.toFixed(2)}`,
     `${track.cycles.toFixed(1)} cycles`,
     track.view !== null && `view ${track.view}°`,
-    `${track.box[3]} px tall`,
+    `${track.box[rotate % 180 ? 2 : 3]} px tall`,
   ].filter(Boolean).map((fact) => fact.replaceAll(" ", "\u00a0")).join(" · ");
-  part(".advice").textContent = track.reason ? sentence(advice[track.reason].join(": ")) : "";
+  // Every track starts as too brief: that is a fault only once it has ended so.
+  const words = track.reason === "too_brief" ? ["waiting for a whole gait cycle"] : advice[track.reason];
+  part(".advice").textContent = words ? sentence(words.join(": ")) : "";
 }
 
 async function load(url) {
@@ -131,7 +134,7 @@ async function load(url) {
   return image;
 }
 
-async function drawScene({ size: [width, height], mask, picture, tracks }) {
+async function drawScene({ size: [width, height], rotate, zones, mask, picture, tracks }) {
   const [silhouettes, photo] = await Promise.all([load(mask), picture && $("picture").checked && load(picture)]);
   $("picture-choice").hidden = !picture;
   $("private").hidden = Boolean(picture);
@@ -139,14 +142,18 @@ async function drawScene({ size: [width, height], mask, picture, tracks }) {
 
   const canvas = $("scene");
   const scale = 1280 / Math.max(width, height);
-  [canvas.width, canvas.height] = [Math.round(width * scale), Math.round(height * scale)];
+  [canvas.width, canvas.height] = (rotate % 180 ? [height, width] : [width, height]).map((side) => Math.round(side * scale));
+  upright = new DOMMatrix()
+    .translate(canvas.width / 2, canvas.height / 2).rotate(rotate).scale(scale).translate(-width / 2, -height / 2);
   const pen = canvas.getContext("2d");
   pen.fillStyle = colour("screen");
   pen.fillRect(0, 0, canvas.width, canvas.height);
-  if (photo) pen.drawImage(photo, 0, 0, canvas.width, canvas.height);
+  pen.setTransform(upright);
+  if (photo) pen.drawImage(photo, 0, 0, width, height);
   pen.globalCompositeOperation = "screen";
   pen.globalAlpha = photo ? 0.4 : 0.88;
-  pen.drawImage(silhouettes, 0, 0, canvas.width, canvas.height);
+  pen.drawImage(silhouettes, 0, 0, width, height);
+  pen.resetTransform();
 
   // Thirds, to level the camera by.
   pen.globalAlpha = 0.1;
@@ -157,15 +164,32 @@ async function drawScene({ size: [width, height], mask, picture, tracks }) {
   }
   pen.globalCompositeOperation = "source-over";
   pen.globalAlpha = 1;
-  for (const track of tracks) drawTrack(pen, track, track.box.map((value) => value * scale));
+  const em = Math.max(20, 12 / shownScale());
+  pen.font = `600 ${em}px system-ui, sans-serif`;
+  pen.lineWidth = em / 8;
+  pen.setLineDash([em / 2, em / 2]);
+  for (const [kind, boxes] of Object.entries(zones)) {
+    pen.strokeStyle = pen.fillStyle = colour(kind === "watched" ? "good" : "bad");
+    for (const box of boxes.map(onCanvas)) {
+      pen.strokeRect(...box);
+      pen.fillText(kind, box[0] + em / 2, box[1] + em * 1.3);
+    }
+  }
+  pen.setLineDash([]);
+  for (const track of tracks) drawTrack(pen, em, track, onCanvas(track.box));
 }
 
-function drawTrack(pen, track, [x, y, width, height]) {
-  const label = `${track.id} · ${track.reason?.replace("_", " ") ?? track.gender}`;
-  const em = Math.max(20, (12 * pen.canvas.width) / pen.canvas.clientWidth);
-  pen.font = `600 ${em}px system-ui, sans-serif`;
+// Screen pixels per canvas pixel.
+const shownScale = () => Math.min($("scene").clientWidth / $("scene").width, $("scene").clientHeight / $("scene").height);
+
+function onCanvas([x, y, width, height]) {
+  const [a, b] = [{ x, y }, { x: x + width, y: y + height }].map((corner) => upright.transformPoint(corner));
+  return [Math.min(a.x, b.x), Math.min(a.y, b.y), Math.abs(a.x - b.x), Math.abs(a.y - b.y)];
+}
+
+function drawTrack(pen, em, track, [x, y, width, height]) {
+  const label = `${track.id} · ${track.reason === "too_brief" ? "…" : (track.reason?.replace("_", " ") ?? track.gender)}`;
   pen.strokeStyle = pen.fillStyle = colour(track.gender);
-  pen.lineWidth = em / 8;
   pen.beginPath();
   pen.roundRect(x - 4, y - 4, width + 8, height + 8, 8);
   pen.stroke();
@@ -185,5 +209,14 @@ $("cameras").onchange = () => {
   showTracks([]);
   connect();
 };
+// The source's coordinates under the pointer, for writing zones.
+$("scene").onpointermove = ({ offsetX, offsetY, target }) => {
+  const { x, y } = upright.inverse().transformPoint({
+    x: (offsetX - target.clientWidth / 2) / shownScale() + target.width / 2,
+    y: (offsetY - target.clientHeight / 2) / shownScale() + target.height / 2,
+  });
+  $("pointer").textContent = `· x ${Math.round(x)}, y ${Math.round(y)}`;
+};
+$("scene").onpointerleave = () => ($("pointer").textContent = "");
 document.addEventListener("visibilitychange", connect);
 connect();

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from edgegait.config import Config
 from edgegait.events import Track
 from edgegait.frame import Frame, Pixels
 from edgegait.outputs.base import Camera
@@ -18,6 +19,7 @@ MAX_SIDE = 960
 
 class _Snapshot(NamedTuple):
     size: tuple[int, int]
+    config: Config
     mask: Pixels
     tracks: list[Track]
     planes: list[Pixels]
@@ -42,6 +44,7 @@ class View:
         planes = (frame.pixels, *(frame.chroma or ())) if self._picture else ()
         snapshot = _Snapshot(
             (frame.width, frame.height),
+            camera.pipeline.config,
             camera.pipeline.mask[::step, ::step].copy(),
             [
                 track if track.energy is None else track._replace(energy=track.energy.copy())
@@ -86,6 +89,8 @@ def _encode(snapshot: _Snapshot) -> dict[str, Any]:
         picture = data_url("jpeg", image, cv2.IMWRITE_JPEG_QUALITY, 75)
     return {
         "size": snapshot.size,
+        "rotate": snapshot.config.rotate,
+        "zones": {"watched": snapshot.config.watch, "ignored": snapshot.config.ignore},
         "mask": data_url("png", snapshot.mask, cv2.IMWRITE_PNG_BILEVEL, 1),
         "picture": picture,
         "tracks": [
