@@ -16,6 +16,8 @@ class Body:
     age: float
     bust: float  # how much of the chest's depth stands out from the ribcage
     lumbar_hollow: float  # how far the small of the back lies in front of the buttocks
+    upper_back: float  # how far the shoulder blades stand behind the small of the back
+    shoulder_slope: float  # how far the trapezius rises above its usual line
     waist_taper: float  # breadth at the lowest rib, as a share of that at the navel
     neck_height: float
     shoulder_height: float
@@ -91,7 +93,8 @@ _COMPACT = {
     "head_breadth": 0.05,
     "face_length": 0.025,
     "crown_length": 0.025,
-    "hip_depth": -0.02,
+    "hip_breadth": 0.02,
+    "shoulder_breadth": -0.02,
 }
 _UNTRAINED = {
     "shoulder_breadth": -0.02,
@@ -118,9 +121,10 @@ def random_body(gender: str, rng: np.random.Generator) -> Body:
     bmi = float(np.clip(group.bmi[male] * rng.lognormal(0, group.bmi_spread), 16, 42))
     age = rng.uniform(*group.ages)
     sizes = ansur.measurements(gender, stature, bmi, rng)
+    # Women who enlist are further from the public, in build, than men who do.
     for changes, amount in (
         (_COMPACT, group.compact + rng.normal(0, 0.2)),
-        (_UNTRAINED, rng.uniform(0, 1.5)),
+        (_UNTRAINED, rng.uniform(0, 1.5 if male else 2.2)),
         (_AGED, max(age - 30, 0) / 40),
     ):
         for name, change in changes.items():
@@ -132,6 +136,8 @@ def random_body(gender: str, rng: np.random.Generator) -> Body:
         age=age,
         bust=bust * sizes["chest_depth"],
         lumbar_hollow=rng.normal(0.034 if male else 0.044, 0.009),
+        upper_back=rng.normal(0.026 if male else 0.018, 0.009),
+        shoulder_slope=rng.normal(0.004 if male else 0, 0.007),
         waist_taper=rng.normal(0.97 if male else 0.88, 0.025),
         **sizes,
     )

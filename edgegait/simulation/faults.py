@@ -33,6 +33,7 @@ class Faults:
     ragged: float = 0.0
     shadow: float = 0.0  # the radius in metres of what is taken for the walker under each foot
     patches: tuple[Patch, ...] = ()
+    broken: int = 0  # frames that lack the head or the lower legs
 
 
 # Where patches are common, as ranges of Patch's first four fields, and how often.
@@ -59,6 +60,7 @@ def random_faults(tall: float, rng: np.random.Generator) -> Faults:
         ragged=rng.uniform(0.06, 0.22),
         shadow=rng.uniform(0.04, 0.16) if rng.random() < 0.25 else 0,
         patches=patches,
+        broken=int(rng.integers(1, 3)) if rng.random() < 0.15 else 0,
     )
 
 
@@ -83,6 +85,10 @@ def degrade(masks: Pixels, faults: Faults, rng: np.random.Generator) -> Pixels:
         grain = noise[:, rng.integers(_NOISE_COLUMNS // 2) :][rows, :width]
         cv2.addWeighted(contrast, 1, grain, 4 * faults.ragged, -512 * faults.ragged, contrast)
     cv2.threshold(contrast, 127, 255, cv2.THRESH_BINARY, contrast)
+    for index in rng.integers(count, size=faults.broken):
+        rows = np.flatnonzero(frames[index].any(axis=1))
+        lost = int(rng.uniform(0.12, 0.3) * len(rows))
+        frames[index, rows[:lost] if rng.random() < 0.5 else rows[len(rows) - lost :]] = 0
     return frames
 
 

@@ -44,7 +44,9 @@ class _Figure(Sculpture):
         body, outfit, stoop, seat = self.body, self.outfit, self.gait.stoop, self.seat
         ease = outfit.ease
         hollow = seat + body.lumbar_hollow
-        blades = hollow - 0.022 - 0.2 * stoop
+        blades = hollow - body.upper_back - 0.15 * stoop
+        # Thick clothes flatten the bust.
+        bust = body.bust * max(1 - ease / 0.05, 0.4)
         ribs = blades + body.chest_depth - body.bust
         belly = hollow + body.waist_depth
         hips = (body.hip_height - 0.015, seat, seat + body.hip_depth, body.hip_breadth / 2)
@@ -68,7 +70,7 @@ class _Figure(Sculpture):
         skin = np.stack([np.interp(heights, bare[:, 0], column) for column in bare.T[1:]], 1)
         outward = np.array([-1, 1, 1])
         # Cloth hangs from the chest and shoulder blades instead of following the waist.
-        top = skin[-1] + (0, body.bust, 0)
+        top = skin[-1] + (0, bust, 0)
         skin[0] += outward * outfit.flare
         skin[0, 1] += 0.6 * min(outfit.drape, 1) * max(max(top[1], belly) - skin[0, 1], 0)
         share = ((heights - heights[0]) / (heights[-1] - heights[0]))[:, None]
@@ -96,10 +98,10 @@ class _Figure(Sculpture):
         )
         collar = outfit.collar + 0.004
         self.collar = self._ring(
-            body.neck_height - 0.018 + collar,
+            body.neck_height - 0.02 + collar + body.shoulder_slope,
             nape - collar,
             nape + 1.8 * neck + collar,
-            neck + collar,
+            neck + collar + max(2 * body.shoulder_slope, 0),
         )
         self.join(Material.TOP, *rings, armpits, shoulders, self.collar)
         self.hem = rings[0]
@@ -108,14 +110,14 @@ class _Figure(Sculpture):
             hips[0], seat - slack_seat, hips[2] + slack_seat, hips[3] + slack_seat, 0.075
         )
         self.join(Material.LEGWEAR, self.hips, self._ring(*bare[1]))
-        if body.bust > 0.012:
+        if bust > 0.01:
             size = 0.05 + ease
-            bust = self.ball(
+            breast = self.ball(
                 Bone.CHEST,
-                (ribs + body.bust - 0.05, 0, body.chest_height),
+                (ribs + bust - 0.05, 0, body.chest_height),
                 (size, 0.45 * body.chest_breadth + ease, size),
             )
-            self.join(Material.TOP, armpits, bust, rings[2])
+            self.join(Material.TOP, armpits, breast, rings[2])
         if outfit.hood:
             hood = self.ball(
                 Bone.CHEST, (nape - 0.035, 0, body.neck_height - 0.03), (0.055, 0.105, 0.06)
@@ -175,7 +177,7 @@ class _Figure(Sculpture):
         x, y, top = self.joints[Bone.UPPER_ARM + side]
         bend = self.joints[Bone.FOREARM + side][2]
         cuff = bend - body.forearm_length
-        deltoid = body.arm_girth / 6 + 0.5 * outfit.ease + outfit.shoulder_pad
+        deltoid = body.arm_girth / 6 + 0.3 * outfit.ease + outfit.shoulder_pad
         sleeve = outfit.ease if outfit.long_sleeves else 0
 
         def section(bone: Bone, z: float, radius: float) -> int:
@@ -189,7 +191,7 @@ class _Figure(Sculpture):
         wrist = section(Bone.FOREARM, cuff + 0.02, body.wrist_girth / _TAU + 0.8 * sleeve)
         hand = body.hand_length
         palm = self.ball(
-            Bone.FOREARM + side, (x, y, cuff - 0.4 * hand), (0.22 * hand, 0.15 * hand, 0.34 * hand)
+            Bone.FOREARM + side, (x, y, cuff - 0.33 * hand), (0.22 * hand, 0.15 * hand, 0.31 * hand)
         )
         self.join(Material.TOP, self.collar, shoulder, biceps)
         self.join(Material.TOP if outfit.long_sleeves else Material.SKIN, biceps, elbow, wrist)

@@ -61,6 +61,9 @@ class Gait:
     side_lean: float
     stoop: float  # how far the head is carried ahead of the shoulders
     nod: float
+    glance: float  # how far the head is turned to the left
+    head_tilt: float
+    shoulders_forward: float
     arm_swing: tuple[float, float]
     arm_bias: tuple[float, float]
     elbow_bend: tuple[float, float]
@@ -81,33 +84,36 @@ def random_gait(gender: str, body: Body, rng: np.random.Generator) -> Gait:
 
     old = max(body.age - 50, 0) / 30
     haste = draw(0, 0, 1) - old
-    vigour = rng.lognormal(0.12 * haste, 0.35)
+    vigour = float(np.exp(draw(0.08, -0.04, 0.36) + 0.12 * haste))
     swing = vigour * np.exp(pair(0, 0.25))
     return Gait(
         period=draw(1.03, 1.09, 0.05) - 0.05 * haste,
-        reach=draw(1.0, 1.0, 0.055) + 0.06 * haste,
+        reach=draw(1.03, 1.03, 0.065) + 0.06 * haste,
         knee_lift=draw(1, 1, 0.06),
-        crouch=draw(-2, -1.5, 2.5) + 2 * old,
+        crouch=draw(-3, -2.5, 2.5) + 2 * old,
         foot_roll=draw(0.95, 1, 0.12),
-        leg_bias=draw(1, 1, 1.8),
-        step_width=draw(0.095, 0.12, 0.025) + 0.003 * (body.bmi - 22),
+        leg_bias=draw(1.5, 1.5, 2),
+        step_width=draw(0.09, 0.11, 0.025) + 0.003 * (body.bmi - 22),
         toe_out=draw(5, 9, 4.5),
         pelvis_turn=draw(5.5, 4.5, 1.5),
         pelvis_drop=draw(4.5, 3, 1.2),
-        sway=draw(0.02, 0.024, 0.005),
+        sway=draw(0.022, 0.027, 0.006),
         shoulder_turn=draw(4.2, 4.2, 1.5),
         shoulder_rock=draw(0.7, 1.4, 0.7),
-        lean=draw(1, 2, 2.5) + 3 * old,
+        lean=draw(0.5, 1, 2.8) + 3 * old,
         side_lean=draw(0, 0, 0.9),
-        stoop=draw(0.028, 0.038, 0.016) + 0.02 * old,
-        nod=draw(3, 3, 8),
+        stoop=draw(0.028, 0.035, 0.018) + 0.02 * old,
+        nod=draw(2, 2, 8),
+        glance=draw(0, 0, 10),
+        head_tilt=draw(0, 0, 3),
+        shoulders_forward=draw(-0.026, -0.026, 0.012),
         arm_swing=(min(15 * swing[0], 30), min(13 * swing[1], 30)),
-        arm_bias=pair(draw(-3.5, -3.5, 3.5), 1.5),
-        elbow_bend=pair(draw(20, 20, 6), 3),
+        arm_bias=pair(draw(-2, -2, 4), 1.5),
+        elbow_bend=pair(draw(19, 19, 6), 3),
         elbow_swing=(min(11 * swing[0], 26), min(10 * swing[1], 26)),
-        elbows_out=draw(1, 4, 2),
-        forearms_out=draw(1.5, -3, 4),
-        arms_across=draw(16, 24, 12),
+        elbows_out=draw(1.5, 4, 2.5),
+        forearms_out=draw(0, -3.5, 4.5),
+        arms_across=draw(21, 26, 13),
     )
 
 
@@ -116,7 +122,7 @@ def joints(body: Body, gait: Gait) -> Floats:
     hip = 0.25 * body.hip_breadth
     deltoid = body.arm_girth / 6
     shoulder = body.shoulder_breadth / 2 - deltoid
-    forward = 0.4 * gait.stoop - 0.02
+    forward = 0.4 * gait.stoop + gait.shoulders_forward
     left = {
         Bone.THIGH: (0, hip, body.hip_height),
         Bone.SHANK: (0, hip, body.knee_height),
@@ -128,7 +134,7 @@ def joints(body: Body, gait: Gait) -> Floats:
     places = [
         (0, 0, body.hip_height),
         (-0.02, 0, body.waist_height),
-        (gait.stoop - 0.018, 0, body.stature - 0.75 * body.head_height),
+        (gait.stoop - 0.02, 0, body.stature - 0.75 * body.head_height),
         *((x, side * y, z) for x, y, z in left.values() for side in SIDES),
     ]
     return np.array(places)
@@ -202,7 +208,8 @@ def _angles(body: Body, gait: Gait, phases: Floats, effort: float) -> Floats:
     roll[:, Bone.CHEST] = gait.side_lean - gait.shoulder_rock * sway
     pitch[:, Bone.CHEST] = -gait.lean - 0.7 * effort * np.cos(2 * cycle[:, 0] - 1)
     yaw[:, Bone.CHEST] = gait.shoulder_turn * step
-    roll[:, Bone.HEAD] = gait.side_lean
+    roll[:, Bone.HEAD] = gait.side_lean + gait.head_tilt
+    yaw[:, Bone.HEAD] = gait.glance
     pitch[:, Bone.HEAD] = -gait.nod
     roll[:, _both(Bone.THIGH)] = slant + 0.5 * clearance
     pitch[:, _both(Bone.THIGH)] = thigh

@@ -36,18 +36,22 @@ def sculpt_head(sculpture: Sculpture, body: Body, gait: Gait, outfit: Outfit) ->
         volume *= 0.55
     skull = (long + 0.8 * volume, wide + 0.8 * volume, 0.38 * tall + 0.7 * volume)
     scalp = on_head(-0.003, 0.38 * tall, skull)
+    # A head is squarer on top than any one ellipsoid.
+    top = on_head(0, 0.2 * tall, (0.87 * skull[0], 0.9 * skull[1], 0.2 * tall + 0.6 * volume))
     if outfit.hair == "bob":
-        ends = on_head(
-            -0.02, (0.7 + 0.25 * length) * tall, (0.85 * long, skull[1] + 0.4 * volume, 0.035)
-        )
-        join(Material.HAIR, scalp, ends)
+        radii = (0.85 * long, skull[1] + 0.4 * volume, 0.035)
+        ends = [on_head(-0.015, (0.72 + 0.33 * length) * tall, radii)]
     elif outfit.hair == "long":
-        ends = on_head(-0.03, 0.92 * tall, (0.8 * long, skull[1] + 0.6 * volume, 0.04))
-        join(Material.HAIR, scalp, ends, on_back(0.02 + 0.2 * length, (0.03, wide + volume, 0.04)))
+        ends = [
+            on_head(-0.025, 0.95 * tall, (0.8 * long, skull[1] + 0.6 * volume, 0.04)),
+            on_back(0.02 + 0.2 * length, (0.03, wide + volume, 0.04)),
+        ]
     else:
-        join(Material.HAIR, scalp, on_head(-0.35 * long, 0.6 * tall, (0.55 * long, wide, 0.04)))
+        nape = 0.58 * tall + 1.5 * length * volume
+        ends = [on_head(-0.4 * long, nape, (0.55 * long + 0.4 * volume, wide, 0.04))]
+    join(Material.HAIR, top, scalp, *ends)
     if tied:
-        knot = 0.026 + volume if outfit.hair == "ponytail" else 0.035 + volume
+        knot = 0.028 + volume if outfit.hair == "ponytail" else 0.035 + volume
         drop = (0.7 - 0.55 * outfit.knot_height) * tall
         tie = on_head(-long - 0.5 * knot, drop, (knot, knot, knot))
         tail = on_head(-long - 0.035, drop + 0.08 + 0.18 * length, (0.012 + knot / 2, knot, 0.03))

@@ -53,7 +53,8 @@ class Person:
 
     @cached_property
     def solid(self) -> Solid:
-        return figure(self.body, self.gait, self.outfit)
+        rng = np.random.default_rng([self.seed, 4])
+        return figure(self.body, self.gait, self.outfit).rumpled(0.0035, rng)
 
     @cached_property
     def stride(self) -> float:

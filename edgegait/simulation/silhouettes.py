@@ -13,6 +13,7 @@ from edgegait.simulation.viewpoint import Viewpoint
 # A prime, so that no step repeats the poses of another.
 FRAMES = 19
 _MARGIN = 3
+_WOBBLE = 0.008
 _USUAL_STRIDE = 1.35
 
 
@@ -34,6 +35,8 @@ def silhouettes(
         placed(posed, places, viewpoint.facing), links, camera, focal, faults.grow + EDGE
     )
     xs, ys = corners[..., 0], corners[..., 1]
+    # Nobody holds quite the same line from step to step.
+    xs += ys * rng.normal(0, _WOBBLE, (FRAMES, 1, 1)).astype(np.float32)
     low = np.stack([xs.min(axis=(1, 2)), ys.min(axis=(1, 2))], axis=1)
     high = np.stack([xs.max(axis=(1, 2)), ys.max(axis=(1, 2))], axis=1)
     width, height = np.ceil((high - low).max(axis=0)).astype(int) + 2 * _MARGIN

@@ -4,7 +4,7 @@ A link is the convex hull of two ellipsoids. Its outline is found from the point
 projected ellipse that lies farthest in each of a few directions, so no mesh is needed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise
 
@@ -42,6 +42,15 @@ class Solid:
     shapes: Floats
     links: NDArray[np.intp]
     materials: NDArray[np.intp]
+
+    def rumpled(self, metres: float, rng: np.random.Generator) -> "Solid":
+        """The solid with each ellipsoid moved and resized a little, as no rule shapes real ones."""
+        shapes = self.shapes.copy()
+        radii = shapes[:, range(3), range(3)]
+        spread = np.minimum(metres, 0.08 * radii)
+        shapes[:, range(3), range(3)] = radii + rng.normal(0, spread)
+        shapes[:, :3, 3] += rng.normal(0, spread) * (1, 0.4, 1)
+        return replace(self, shapes=shapes)
 
     def posed(self, motions: Floats) -> Floats:
         """The ellipsoids (..., E, 3, 4), as three axes and a centre, once the bones have moved."""
