@@ -124,7 +124,9 @@ class Job:
                 from edgegait.training.tuning import tune
 
                 recipe = tune(samples, recipe, trials=self.trials, **shared(f"{caption}: tuning"))
-            return fitting.fit(samples, recipe, **shared(caption))
+            tuned = {str(angle): row._asdict() for angle, row in recipe.boosting.items()}
+            model = fitting.fit(samples, recipe, **shared(caption))
+            return model.annotated({"tuned": tuned}) if self.tune else model
 
         return train
 

@@ -60,18 +60,25 @@ def command(output: Path, **options: Any) -> None:
         model = model or train(samples, "Training")
 
     women, men = samples.headcount()
-    trained_on = {"data": dataset.layout, "women": women, "men": men, "recipe": job.recipe_name}
+    trained_on = {"data": dataset.layout, "women": women, "men": men, "method": job.recipe_name}
     after = result["angle_estimated"]["all"] if result else None
     scores = {"protocol": result["protocol"], "angle_estimated": after} if result else {}
     model.annotated(provenance=trained_on, scores=scores).save(output)
     if result:
         job.write_report(result)
 
+    tuned = model.manifest.provenance.get("tuned")
     if wants_json(job.as_json):
         adapted = {"before": before, "after": after} if before else {}
         described = {"model": str(output), "trained_on": trained_on, "data": dataset.describe()}
-        print_json({**described, **adapted, "evaluation": result})
+        print_json({**described, **adapted, "tuned": tuned, "evaluation": result})
     else:
+        if tuned:
+            rows = [
+                (f"{angle}°", row["max_depth"], f"{row['learning_rate']:.3f}", row["trees"])
+                for angle, row in tuned.items()
+            ]
+            print_table(["Angle", "Depth", "Learning rate", "Trees"], rows, "Tuned")
         if before and after:
             _print_change(before, after)
         elif result:

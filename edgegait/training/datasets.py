@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -27,8 +26,9 @@ logger = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
-LABEL_FILE = re.compile(r"subjects?[-_ ]info|label|gender", re.IGNORECASE)
-SPLIT_FILE = re.compile(r"id[-_ ]list", re.IGNORECASE)
+OFFICIAL_LABELS = {"ou-mvlp": "subject_info_oumvlp", "casia-b": "subjects-info-pub"}
+OFFICIAL_SPLIT = "id_list"
+LABEL_WORDS = ("subject", "label", "gender")
 LAST_TRAINING_ID = 10305
 
 
@@ -67,7 +67,7 @@ class _Found:
     layout: str
     origin: str
     listing: plain.Listing
-    nearby: list[Path]
+    tables: list[Path]
 
 
 def load(
@@ -90,8 +90,9 @@ def load(
     data = Path(data)
     if not data.exists():
         raise InputError(f"{data} does not exist")
-    folder = cache_folder(data, cache, beside=_is_plain(data))
-    found = _find(data, folder, progress)
+    table = data if layouts.is_table(data.name) and data.is_file() else _own_table(data)
+    folder = cache_folder(data, cache, beside=table is not None)
+    found = _from_table(table) if table else _from_names(data, folder, progress)
     skipped = found.listing.skipped
     female = _label(data, found, labels, codes)
     entries = [entry for entry in found.listing.entries if entry.person in female]
@@ -113,16 +114,29 @@ def load(
     return Dataset(samples, data.resolve().name, found.layout, tested, skipped, listed)
 
 
-def _is_plain(data: Path) -> bool:
-    return layouts.is_table(data.name) if data.is_file() else (data / plain.TABLE).is_file()
+def _own_table(data: Path, tables: Iterable[Path] | None = None) -> Path | None:
+    """The table that lists the walks, among `tables` or else those directly in `data`."""
+    if (data / plain.TABLE).is_file():
+        return data / plain.TABLE
+    listings = sorted(filter(plain.is_listing, tables or _tables_in(data)))
+    if len(listings) > 1:
+        raise InputError(f"{data} holds several tables, such as {listings[0]}: name one of them")
+    return listings[0] if listings else None
 
 
-def _find(data: Path, cache: Path, progress: Progress) -> _Found:
-    if _is_plain(data):
-        return _from_table(data if data.is_file() else data / plain.TABLE)
+def _tables_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if layouts.is_table(path.name))
+
+
+def _from_names(data: Path, cache: Path, progress: Progress) -> _Found:
     survey = _survey(data, cache, progress)
     if not survey.walks:
-        return _from_table(_only_table(data, survey.tables))
+        if table := _own_table(data, survey.tables):
+            return _from_table(table)
+        raise InputError(
+            f"{data} is not laid out as OU-MVLP or CASIA-B, and has no table "
+            f"(such as {plain.TABLE}) with the columns path, person and gender"
+        )
     if len({layout.origin for layout in survey.walks}) > 1:
         raise InputError(f"{data} holds both OU-MVLP and CASIA-B: name the folder of one")
     # Never both kinds: a model would learn to tell them apart in place of the genders.
@@ -157,18 +171,6 @@ def _survey(data: Path, cache: Path, progress: Progress) -> Survey:
     return survey
 
 
-def _only_table(data: Path, tables: Sequence[Path]) -> Path:
-    listings = [table for table in tables if plain.is_listing(table)]
-    if len(listings) > 1:
-        raise InputError(f"{data} holds several tables, such as {listings[0]}: name one of them")
-    if not listings:
-        raise InputError(
-            f"{data} is not laid out as OU-MVLP or CASIA-B, and has no table "
-            f"(such as {plain.TABLE}) with the columns path, person and gender"
-        )
-    return listings[0]
-
-
 def _from_table(table: Path) -> _Found:
     listing = plain.read_listing(table)
     if not listing.entries:
@@ -180,19 +182,25 @@ def _from_table(table: Path) -> _Found:
     return _Found("a table of walks", origin or "own", listing, [])
 
 
-def _named(pattern: re.Pattern[str], data: Path, found: _Found) -> list[Path]:
-    """The tables with such a name in the data, or else beside it."""
+def _official(name: str, data: Path, found: _Found) -> list[Path]:
+    """A public set's own file, from within the data or else from beside it."""
+    for tables in (found.tables, _tables_in(data.resolve().parent)):
+        if named := [table for table in tables if name in table.name.lower()]:
+            return named
+    return []
+
+
+def _label_files(data: Path, found: _Found) -> list[Path]:
     if found.listing.rows:
         return []
-    inside = [table for table in found.nearby if pattern.search(table.name)]
-    beside = (path for path in data.absolute().parent.iterdir() if layouts.is_table(path.name))
-    return inside or sorted(path for path in beside if pattern.search(path.name))
+    likely = [table for table in found.tables if any(w in table.name.lower() for w in LABEL_WORDS)]
+    return _official(OFFICIAL_LABELS[found.origin], data, found) or likely
 
 
 def _label(
     data: Path, found: _Found, labels: PathLike | None, codes: Codes | None
 ) -> dict[str, bool]:
-    files = [Path(labels)] if labels else _named(LABEL_FILE, data, found)
+    files = [Path(labels)] if labels else _label_files(data, found)
     rows = [row for file in files for row in label_rows(file)]
     people = {entry.person for entry in found.listing.entries}
     if not files and not any(row.cells["gender"] for row in found.listing.rows):
@@ -217,7 +225,7 @@ def _sides(data: Path, found: _Found, split: PathLike | bool) -> dict[str, bool]
         return read_split(Path(split))
     if found.listing.rows or found.origin != "ou-mvlp":
         return found.listing.sides
-    if files := _named(SPLIT_FILE, data, found):
+    if files := _official(OFFICIAL_SPLIT, data, found):
         return read_split(files[0])
     logger.warning("found no ID_list.csv: odd ids up to %d train, the rest test", LAST_TRAINING_ID)
     people = {entry.person for entry in found.listing.entries}
@@ -263,7 +271,7 @@ def _samples(
         estimates = [
             one for batch in samples[unknown].batches() for one in model.predict_many(batch)
         ]
-        samples.view[unknown] = [one.view for one in estimates]
+        samples.view[unknown] = np.array([one.view for one in estimates])
     return samples
 
 

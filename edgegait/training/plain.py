@@ -16,7 +16,7 @@ TABLE = "walks.csv"
 VERSION = 1
 
 HEADINGS = {
-    "path": ("path", "filepath", "file", "filename", "clip", "video", "folder", "gei", "source"),
+    "path": ("path", "filepath", "file", "filename", "clip", "video", "folder", "gei"),
     # Beside a name, a column called "id" is likelier to number the rows than the people.
     "person": (*labels.NUMBERED, *labels.NAMED, "name", "id"),
     "gender": labels.GENDER,

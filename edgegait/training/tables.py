@@ -51,7 +51,7 @@ def read_sheets(
 
     A table with no header is taken in the order of `required` if `is_data` accepts a row of it.
     """
-    sheets = []
+    sheets: list[Sheet] = []
     for name, readings in _readings(path).items():
         # NumPy writes its header as a comment, but a real header outranks any comment.
         found = (

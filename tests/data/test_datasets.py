@@ -140,6 +140,14 @@ def test_what_is_skipped_is_counted_and_listed(root):
         np.testing.assert_allclose(dataset.samples.energies(), [gei(stride())], atol=1e-5)
 
 
+def test_labels_beside_the_data_count_only_if_they_are_that_sets_own(root):
+    save_gei(root / "001/nm-01/090.png")
+    for name in ("labels.csv", "subject_info_OUMVLP.csv"):
+        (root.parent / name).write_text(OU_LABELS)
+    with pytest.raises(InputError, match="--labels"):
+        load(root)
+
+
 def test_unmatched_labels_are_named(root):
     (ou_mvlp(root) / "subject_info_OUMVLP.csv").write_text("ID,gender\n1,M\n2,F\n3,F\n44,M\n")
     assert load(root).skipped == [("unlabelled", "4"), ("unmatched_label", "44")]

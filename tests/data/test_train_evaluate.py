@@ -74,6 +74,15 @@ def test_cross_validation_holds_each_person_out_once(walks, printed, fitted_on):
     )
 
 
+def test_tuning_reports_each_angles_settings(walks, tmp_path, printed):
+    (result,) = printed("train", walks, "--tune", "--trials=2", "-o", tmp_path / "a.model")
+    forests = TrainedModel.load(tmp_path / "a.model").gender_forests
+    assert list(result["tuned"]) == ["90", "270"]
+    assert [row["trees"] for row in result["tuned"].values()] == [
+        forest.num_boosted_rounds() for forest in forests
+    ]
+
+
 def test_a_run_is_seeded(walks, tmp_path, printed):
     contents = []
     for seed, threads in ((1, 1), (1, 2), (2, 1)):
