@@ -29,7 +29,7 @@ if sysconfig.get_platform().endswith("x86_64"):
     }
 else:
     LEVELS = {"baseline": []}
-SHIPPED = runpy.run_path("models/build.py") if Path("models/build.py").exists() else {}
+SHIPPED = runpy.run_path("models/build.py")
 
 
 class BuildWithModels(build_ext):
@@ -39,7 +39,7 @@ class BuildWithModels(build_ext):
         folder = Path(self.get_ext_fullpath("edgegait._models.default")).parent
         folder.mkdir(parents=True, exist_ok=True)
         super().run()
-        for model in SHIPPED["data_files"]() if SHIPPED else []:
+        for model in SHIPPED["data_files"]():
             self.copy_file(str(model), str(folder))
 
 
@@ -65,9 +65,8 @@ def pixel_kernels(level: str) -> Extension:
 
 
 modules = [extension(source.stem, source) for source in sorted(Path("native").glob("*.pyx"))]
-if Path("native/pixels.pxi").exists():
-    modules += [pixel_kernels(level) for level in LEVELS]
-models = SHIPPED["extensions"](BUILD / "models") if SHIPPED else []
+modules += [pixel_kernels(level) for level in LEVELS]
+models = SHIPPED["extensions"](BUILD / "models")
 jobs = os.cpu_count() or 1
 
 # Cython finds a module's declarations by its dotted name.

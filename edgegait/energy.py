@@ -1,7 +1,7 @@
 """Gait energy images and their block DCT."""
 
+import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -52,9 +52,8 @@ def fit_energy(image: ArrayLike) -> Energy:
         raise InputError("the GEI is empty")
     median = float(np.interp(mass[-1] / 2, mass, np.arange(width + 1)))
     step = height / HEIGHT
-    columns = _windows(median - WIDTH / 2 * step, step, WIDTH, width)
-    fitted: Energy = np.clip(_row_weights(height) @ energy @ columns.T, 0, 1)
-    return fitted
+    columns = _resample_rows(energy.T, median - WIDTH / 2 * step, step, WIDTH, clamp=False)
+    return _resample_rows(columns.T, 0, step, HEIGHT, clamp=True).clip(0, 1)
 
 
 def block_dct(energy: ArrayLike) -> NDArray[np.float32]:
@@ -90,17 +89,18 @@ def _picture(image: ArrayLike, name: str) -> NDArray[np.uint8 | np.float32 | np.
     return picture
 
 
-def _windows(start: float, step: float, count: int, size: int) -> NDArray[np.float32]:
-    """Resampling weights (count, size), with the window that silhouettes are aligned by."""
+def _resample_rows(rows: Energy, start: float, step: float, count: int, *, clamp: bool) -> Energy:
+    """`count` rows, `step` apart, through the window that silhouettes are aligned with.
+
+    Past the picture lies black or, with `clamp`, nothing. A matrix product would be shorter, but
+    BLAS threads make it a hundred times slower on a busy machine.
+    """
     reach = max(1.0, step) / 2
-    centres = (start + (np.arange(count, dtype=np.float32) + 0.5) * step)[:, None]
-    distance = np.abs(np.arange(0.5, size, dtype=np.float32) - centres)
-    weights: NDArray[np.float32] = np.clip(reach + 0.5 - distance, 0, 1) / (2 * reach)
-    return weights
-
-
-@lru_cache(maxsize=8)
-def _row_weights(height: int) -> NDArray[np.float32]:
-    weights = _windows(0, height / HEIGHT, HEIGHT, height)
-    weights /= weights.sum(1, keepdims=True)
-    return weights
+    centres = start + (np.arange(count) + 0.5) * step
+    taps = np.floor(centres - reach).astype(int) + np.arange(math.ceil(2 * reach) + 1)[:, None]
+    weights = np.clip(reach + 0.5 - np.abs(taps + 0.5 - centres), 0, 1)
+    weights *= (taps >= 0) & (taps < len(rows))
+    weights /= weights.sum(0) if clamp else 2 * reach
+    taken = rows.take(taps, 0, mode="clip")
+    resampled: Energy = np.einsum("tr,trc->rc", weights.astype(np.float32), taken)
+    return resampled

@@ -1,10 +1,8 @@
 """The background model: when it learns, and how it is corrected at once."""
 
-from libc.math cimport fabsf, lrintf
-from libc.stdint cimport int16_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.math cimport lrintf
+from libc.stdint cimport int16_t, uint8_t
 
-from edgegait._native.bitmask cimport lowest_bit
 from edgegait._native.planes cimport FRACTION, FULL_WEIGHT, TILE, Modes, chroma_index
 
 # Each row is learned from this often, whatever the frame rate; that spreads the cost over frames.
@@ -64,36 +62,6 @@ cdef void expose(Background* background, Light light) noexcept nogil:
     background.kernels.expose(
         &background.planes, lrintf(light.gain * 65535), lrintf(light.offset * (1 << FRACTION))
     )
-
-
-cdef void relight(Background* background, const Bits* occupied, Light light) noexcept nogil:
-    """Start again from this picture, but keep the scene behind people, relit where it changed."""
-    cdef Planes* planes = &background.planes
-    cdef Planes scene = planes[0]
-    cdef uint64_t rest
-    cdef float relit, miss_if_lit, miss_if_not
-    cdef int x, y, word, at, lit
-    scene.luma, scene.chroma = planes.previous, background.spare_chroma
-    memcpy(scene.luma, planes.luma, planes.stride * planes.height)
-    memcpy(scene.chroma, planes.chroma, planes.stride * ((planes.height + 1) // 2))
-    for y in range(planes.height):
-        # Behind a body nothing tells, so the vote of the pixels just before it carries on.
-        lit = 0
-        for word in range(occupied.stride):
-            rest = occupied.words[y * occupied.stride + word]
-            while rest:
-                x = 64 * word + lowest_bit(rest)
-                rest &= rest - 1
-                at = y * planes.stride + x
-                relit = min(max(planes.expected[at] * (1 + light.gain) + light.offset, 0), 255)
-                miss_if_lit = fabsf(planes.luma[at] - relit)
-                miss_if_not = fabsf(planes.luma[at] - planes.expected[at])
-                if min(miss_if_lit, miss_if_not) < planes.tolerance[at] // 2:
-                    lit = min(lit + 1, 4) if miss_if_lit < miss_if_not else max(lit - 1, -4)
-                scene.luma[at] = lrintf(relit) if lit >= 0 else planes.expected[at]
-                at = chroma_index(planes, x, y)
-                memcpy(scene.chroma + at, planes.expected_chroma + at, 2)
-    background.kernels.seed(&scene)
 
 
 cdef void absorb(Planes* planes, Run run) noexcept nogil:

@@ -43,7 +43,7 @@ cdef struct Notice:
     double time
     Rect box
     Obstacle obstacle
-    bint announced, changed, due
+    bint announced, changed, held, due
     Progress progress
 
 
@@ -230,12 +230,14 @@ cdef class Engine:
             or (track.figure and 16 * moved > height_of(track.box))
             or self.obstacle(slot) != notice.obstacle
         )
+        # An update now would make the first estimate wait for its turn.
+        notice.held = not walker.walk.steps and -0.1 < walker.gait.cycle_due - self.time < 0.22
         notice.due = track.id and (
             not notice.announced or notice.progress >= STEP or self.may_update(notice)
         )
 
     cdef inline bint may_update(self, const Notice* notice) noexcept nogil:
-        return notice.changed and self.time - notice.time >= UPDATE_SECONDS
+        return notice.changed and not notice.held and self.time - notice.time >= UPDATE_SECONDS
 
     cdef inline Obstacle obstacle(self, int slot) noexcept nogil:
         if self.foreground.settling > 0:
@@ -260,8 +262,9 @@ cdef class Engine:
         elif self.may_update(notice):
             kind = "update"
         if kind is not None:
-            notice.time, notice.box, notice.obstacle = self.time, track.box, self.obstacle(slot)
-            notice.announced, notice.changed = True, False
+            notice.time = self.time - UPDATE_SECONDS * (kind == "new")
+            notice.box, notice.obstacle = track.box, self.obstacle(slot)
+            notice.announced, notice.changed = True, kind == "new" and self.steps(slot) > 0
         notice.due = False
         return kind, track_id, self.box(slot), REASONS[notice.obstacle], notice.progress == TURNED
 

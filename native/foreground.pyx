@@ -1,13 +1,13 @@
 """From a picture to a clean mask and its blobs, in four stages."""
 
 from edgegait._native.background cimport learn, new_background, reseed
-from edgegait._native.bitmask cimport clear, erase_run, median, new_bits, paint
-from edgegait._native.blobs cimport Blob, find_blobs, new_blobs
+from edgegait._native.bitmask cimport clear, median, new_bits, paint
+from edgegait._native.blobs cimport find_blobs, new_blobs
 from edgegait._native.ghosts cimport clear_ghosts
 from edgegait._native.lighting cimport follow_light, forget_noise, probe
 from edgegait._native.planes cimport Planes
-from edgegait._native.shadows cimport drop_floor_shadows, drop_soft_shadows
-from edgegait._native.shapes cimport Rect, height_of, width_of
+from edgegait._native.shadows cimport drop_clutter, drop_floor_shadows, drop_soft_shadows
+from edgegait._native.shapes cimport Rect
 from edgegait._native.steadiness cimport ANCHORS, camera_moved, choose_anchors
 
 # The camera is at rest once nothing has shifted for this long.
@@ -52,6 +52,8 @@ cdef void find_changes(Foreground* foreground, float elapsed) noexcept nogil:
         foreground.seeded = True
         return
     foreground.settling -= elapsed
+    if not foreground.since_ghosts:
+        clear(&foreground.evidence.stirred)
     if not moving:
         probe(&foreground.lighting, background, &foreground.watched, &foreground.occupied, elapsed)
     if camera_moved(&foreground.anchors, planes, &foreground.watched, &foreground.occupied):
@@ -67,21 +69,6 @@ cdef void find_changes(Foreground* foreground, float elapsed) noexcept nogil:
 cdef void clean_mask(Foreground* foreground) noexcept nogil:
     drop_soft_shadows(&foreground.evidence)
     median(&foreground.evidence.changed, foreground.median_size, &foreground.mask)
-
-
-cdef void drop_clutter(Blobs* blobs, Bits* mask, int least_area) noexcept nogil:
-    """Remove specks, and flat streaks such as a swaying tape or a shadow cut off from its owner."""
-    cdef Blob blob
-    cdef int i, k, width, kept = 0
-    for i in range(blobs.count):
-        blob, width = blobs.items[i], width_of(blobs.items[i].box)
-        if blob.area >= least_area and (width < 2 * height_of(blob.box) or 7 * blob.area > width * width):
-            blobs.items[kept] = blob
-            kept += 1
-        else:
-            for k in range(blob.run_count):
-                erase_run(mask, blob.runs[k])
-    blobs.count = kept
 
 
 cdef void find_bodies(Foreground* foreground, float elapsed) noexcept nogil:
@@ -101,7 +88,7 @@ cdef void find_bodies(Foreground* foreground, float elapsed) noexcept nogil:
     find_blobs(&foreground.mask, &foreground.blobs)
     if drop_floor_shadows(&foreground.evidence, &foreground.blobs, &foreground.mask):
         find_blobs(&foreground.mask, &foreground.blobs)
-    drop_clutter(&foreground.blobs, &foreground.mask, 2 * foreground.median_size + 2)
+    drop_clutter(&foreground.evidence, &foreground.blobs, &foreground.mask)
 
 
 cdef void learn_scene(Foreground* foreground, float elapsed) noexcept nogil:

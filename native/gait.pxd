@@ -33,7 +33,8 @@ cdef struct Gait:
     # A ring of the latest silhouettes, of which the newest `fresh` are in no step yet.
     Pose[KEPT] poses
     int newest, count, fresh
-    double step_end, next_try
+    # When the next step ends; when to look again for a first cycle, and when it should be whole.
+    double step_end, next_try, cycle_due
     float period, across, toward
     # The silhouettes of the step or cycle that was just found, as places in the ring.
     int[KEPT] chosen

@@ -15,8 +15,8 @@ cdef float LEAST_SPACING = 0.026
 cdef float LONGEST_GAP = 0.35
 cdef float RETRY_SECONDS = 0.06
 # What walking is like, in body heights and seconds. Runs, hops and skips are faster or bouncier.
-cdef float LEAST_CLARITY = 0.35
-cdef float LEAST_SWING = 0.006
+cdef float LEAST_CLARITY = 0.42
+cdef float LEAST_SWING = 0.005
 cdef float LEAST_SPEED = 0.2
 cdef float MOST_SPEED = 1.35
 cdef float RUNNING_SPEED = 1.1
@@ -27,15 +27,11 @@ cdef float MOST_CHEST = 0.4
 # The cosine of the change of direction that counts as a turn: 50 degrees.
 cdef float STRAIGHT = 0.64
 
-from libc.stdio cimport printf
-from libc.stdlib cimport getenv
-cdef bint DEBUG = getenv("GAIT_DEBUG") != NULL
-
 
 cdef void forget_gait(Gait* gait) noexcept nogil:
     gait.count = gait.fresh = 0
     gait.period = 0
-    gait.next_try = -1e300
+    gait.next_try = gait.cycle_due = -1e300
 
 
 cdef inline const Pose* pose_before(const Gait* gait, int back) noexcept nogil:
@@ -78,12 +74,9 @@ cdef bint is_walking(const Pose** poses, int count, Rhythm rhythm, Course course
     cdef float late = (poses[count - 1].x - poses[half].x) / (
         poses[count - 1].time - poses[half].time
     )
-    if DEBUG:
-        printf("G %ld T %.2f clar %.2f swing %.4f across %.2f toward %.2f bounce %.4f chest %.2f unev %.2f h %.0f stretch %.4f\n", poses[count-1].frame, rhythm.period, rhythm.clarity, rhythm.swing, course.across, course.toward, course.bounce, chest, fabsf(late - early) / course.height, course.height, course.stretch)
     # With no motion across the picture to go by, jumping on the spot must not pass for approach.
-    if fabsf(course.across) < LEAST_SPEED and max(course.bounce, course.stretch) > min(
-        1.2 * MOST_BOUNCE, 0.008 + 0.3 * fabsf(course.growth) / course.height
-    ):
+    cdef float unsteady = min(1.2 * MOST_BOUNCE, 0.01 + 0.15 * fabsf(course.growth) / course.height)
+    if fabsf(course.across) < LEAST_SPEED and max(course.bounce, course.stretch) > unsteady:
         return False
     return (
         rhythm.clarity > LEAST_CLARITY
@@ -111,10 +104,11 @@ cdef Progress find_step(Gait* gait, const Walk* walk, float focal_length) noexce
     cdef double now = pose_before(gait, 0).time
     cdef bint in_stride = gait.period > 0
     cdef int i, count = poses_since(gait, now - LONGEST_CYCLE, gait.count, poses)
-    cdef float span = now - poses[0].time, spacing = span / max(count - 1, 1)
+    cdef float span = now - pose_before(gait, count - 1).time
+    cdef float spacing = span / max(count - 1, 1)
     cdef Rhythm rhythm
     if count < 6 or span + spacing < SHORTEST_CYCLE:
-        gait.period = 0
+        gait.period, gait.cycle_due = 0, now - span + SHORTEST_CYCLE + 0.1
         return WAITING
     if in_stride:
         rhythm = find_rhythm(poses, count, 0.8 * gait.period, 1.3 * gait.period)
@@ -124,6 +118,7 @@ cdef Progress find_step(Gait* gait, const Walk* walk, float focal_length) noexce
     # The poses must cover the cycle to the nearest frame.
     cdef double start = now - rhythm.period + spacing / 2
     if not in_stride and pose_before(gait, gait.fresh - 1).time > start + spacing:
+        gait.cycle_due = now + pose_before(gait, gait.fresh - 1).time - start - spacing
         return NO_WALK if gait.fresh == gait.count and span > 1.5 else WAITING
 
     cdef int whole = poses_since(gait, start, gait.count, poses)

@@ -6,7 +6,7 @@ A real object's outline is in the picture; a ghost's outline is in the backgroun
 from libc.stdlib cimport abs
 
 from edgegait._native.background cimport absorb
-from edgegait._native.bitmask cimport bit_at, clear, count_in_run, erase_run
+from edgegait._native.bitmask cimport bit_at, count_in_run, erase_run
 from edgegait._native.blobs cimport Blob, find_blobs
 from edgegait._native.planes cimport chroma_index
 from edgegait._native.shapes cimport Run
@@ -83,7 +83,7 @@ cdef void clear_ghosts(
     Bits* still,
     Blobs* blobs,
 ) noexcept nogil:
-    """Absorb the ghosts among the parts of `mask` that have not stirred since the last call.
+    """Absorb the ghosts among the parts of `mask` that have not stirred.
 
     Only an `early` model is expected to hold ghosts that touch `people`.
     """
@@ -92,7 +92,6 @@ cdef void clear_ghosts(
     cdef int i, k
     for i in range(mask.stride * mask.height):
         still.words[i] = mask.words[i] & ~evidence.stirred.words[i]
-    clear(&evidence.stirred)
     find_blobs(still, blobs)
     for i in range(blobs.count):
         blob = &blobs.items[i]

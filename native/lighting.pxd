@@ -12,7 +12,6 @@ cdef struct Lighting:
     float luma_noise, chroma_noise
     # The probes that nobody covers in this frame.
     int count
-    int[PROBES] at
     short[PROBES] level
     short[PROBES] change
     short[PROBES] limit

@@ -4,31 +4,25 @@ from libc.math cimport fabsf, lrintf
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
-from edgegait._native.background cimport Light, expose, relight
+from edgegait._native.background cimport Light, expose
 from edgegait._native.bitmask cimport bit_at
 from edgegait._native.planes cimport Planes, chroma_index
+from edgegait._native.relighting cimport relight
 
 # Compression makes still pictures look cleaner than they stay, so tolerances have a minimum.
 cdef float LEAST_LUMA_TOLERANCE = 11
 cdef float LEAST_CHROMA_TOLERANCE = 11
 cdef float NOISE_SECONDS = 0.5
-# Shares of the probes: those that one change must explain to apply to the whole model, and those
-# that must change for the model to start again.
-cdef float WHOLE_SHARE = 0.65
-cdef float PART_SHARE = 0.15
+cdef float CHANGED_SHARE = 0.15
 cdef int FEWEST_PROBES = 48
 
-from libc.stdio cimport printf
-from libc.stdlib cimport getenv
-cdef bint DEBUG = getenv("LIGHT_DEBUG") != NULL
 
-
-cdef float median_of(const int* histogram, int count) noexcept nogil:
+cdef float value_at(const int* histogram, float rank) noexcept nogil:
     cdef int value = 0, before = 0
-    while 2 * (before + histogram[value]) <= count:
+    while before + histogram[value] <= rank:
         before += histogram[value]
         value += 1
-    return value - 0.5 + (0.5 * count - before) / histogram[value]
+    return value - 0.5 + (rank - before) / histogram[value]
 
 
 cdef void set_floors(const Lighting* lighting, Planes* planes) noexcept nogil:
@@ -42,8 +36,11 @@ cdef void forget_noise(Lighting* lighting, Background* background) noexcept nogi
 
 
 cdef inline float settled(float noise, const int* steps, int count, float elapsed) noexcept nogil:
-    """Each step is the difference of four noisy samples, whose median size is 1.35 sigma."""
-    cdef float measured = median_of(steps, count) / 1.35
+    """Each step is the difference of four noisy samples, and a third are under 0.86 sigma.
+
+    The quietest third still shows the noise alone while the camera or a crowd moves.
+    """
+    cdef float measured = value_at(steps, count / 3.0) / 0.86
     if noise < 0:
         return measured
     return noise + (measured - noise) * min(elapsed / NOISE_SECONDS, 1)
@@ -59,7 +56,8 @@ cdef void probe(
     """Read the probes, and set the tolerances' floors from the noise."""
     cdef Planes* planes = &background.planes
     cdef int[64] luma_steps, chroma_steps
-    cdef int row, column, x, y, at, luma, chroma, last_luma = 0, last_chroma = 0, count = 0
+    cdef int row, column, x, y, at, luma, chroma, last_luma = 0, last_chroma = 0
+    cdef int count = 0, unclipped = 0
     memset(luma_steps, 0, sizeof(luma_steps))
     memset(chroma_steps, 0, sizeof(chroma_steps))
     for row in range(PROBE_ROWS):
@@ -69,11 +67,13 @@ cdef void probe(
             if bit_at(occupied, x, y) or not bit_at(watched, x, y):
                 continue
             at = y * planes.stride + x
-            lighting.at[count] = at
             lighting.level[count] = planes.expected[at]
             lighting.change[count] = planes.luma[at] - planes.expected[at]
             lighting.limit[count] = max(planes.tolerance[at], planes.luma_floor) * 5 // 8
             count += 1
+            if not 17 < planes.luma[at] < 253:
+                continue
+            unclipped += 1
             # Taking one probe's change from the next one's cancels a change of light.
             luma = planes.luma[at] - planes.previous[at]
             at = chroma_index(planes, x, y)
@@ -83,81 +83,55 @@ cdef void probe(
             last_luma, last_chroma = luma, chroma
     lighting.count = count
     # A repeated frame says nothing about noise.
-    if count >= FEWEST_PROBES and luma_steps[0] < count:
-        lighting.luma_noise = settled(lighting.luma_noise, luma_steps, count, elapsed)
-        lighting.chroma_noise = settled(lighting.chroma_noise, chroma_steps, count, elapsed)
+    if unclipped >= FEWEST_PROBES and luma_steps[0] < unclipped:
+        lighting.luma_noise = settled(lighting.luma_noise, luma_steps, unclipped, elapsed)
+        lighting.chroma_noise = settled(lighting.chroma_noise, chroma_steps, unclipped, elapsed)
         set_floors(lighting, planes)
 
 
-cdef inline bint explains(const Lighting* lighting, int i, Light light) noexcept nogil:
-    cdef float level = lighting.level[i]
-    cdef float change = min(max(light.gain * level + light.offset, -level), 255 - level)
-    return fabsf(lighting.change[i] - change) <= lighting.limit[i] + 0.1 * fabsf(change)
-
-
-cdef int refine(const Lighting* lighting, Light* light) noexcept nogil:
-    """Refit a change of light to the probes that it explains, and count those."""
-    cdef int i, level, change, explained = 0
+cdef Light fit_light(const Lighting* lighting, bint large) noexcept nogil:
+    """The mix of a gain and an offset that fits the probes whose change is, or is not, large."""
     cdef long count = 0, levels = 0, changes = 0, squares = 0, products = 0
+    cdef int i, level, change
     for i in range(lighting.count):
-        if explains(lighting, i, light[0]):
-            explained += 1
-            level, change = lighting.level[i], lighting.change[i]
-            # Clipped highlights and blacks hide how far the light moved.
-            if 0 < level + change < 254 and level < 254:
-                count += 1
-                levels += level
-                changes += change
-                squares += level * level
-                products += level * change
-    if count > 8:
-        # The added spread keeps the first guess of gain in a scene of one brightness.
-        light.gain = (count * products - levels * changes + 25.0 * count * count * light.gain) / (
-            count * squares - levels * levels + 25.0 * count * count
-        )
-        light.offset = (changes - light.gain * levels) / count
-    return explained
-
-
-cdef float fit_light(const Lighting* lighting, Light* light) noexcept nogil:
-    """The offset or gain that explains the most probes, and their share."""
-    cdef int[512] offsets, gains
-    cdef int i
-    memset(offsets, 0, sizeof(offsets))
-    memset(gains, 0, sizeof(gains))
-    for i in range(lighting.count):
-        offsets[lighting.change[i] + 255] += 1
-        gains[min(128 + 128 * lighting.change[i] // max(lighting.level[i], 1), 511)] += 1
-    cdef Light scaled = Light(median_of(gains, lighting.count) / 128 - 1, 0)
-    light[0] = Light(0, median_of(offsets, lighting.count) - 255)
-    if refine(lighting, &scaled) > refine(lighting, light):
-        light[0] = scaled
-    return <float>refine(lighting, light) / lighting.count
+        level, change = lighting.level[i], lighting.change[i]
+        # Clipped highlights and blacks hide how far the light moved.
+        if (abs(change) > lighting.limit[i]) == large and 0 < level + change < 254 and level < 254:
+            count += 1
+            levels += level
+            changes += change
+            squares += level * level
+            products += level * change
+    if count < 8:
+        return Light(0, 0)
+    cdef float pure_gain = <float>changes / (levels + count)
+    cdef float gain = (count * products - levels * changes) / (
+        count * squares - levels * levels + 25.0 * count * count
+    )
+    gain = min(max(gain, min(pure_gain, 0)), max(pure_gain, 0))
+    return Light(gain, (changes - gain * levels) / count)
 
 
 cdef void follow_light(
     Lighting* lighting, Background* background, const Bits* occupied
 ) noexcept nogil:
+    """Shift the model with a small drift of light, and start it again after a large change."""
     cdef Light light
-    cdef int i, changed = 0, drift = 0, count = lighting.count
-    for i in range(count):
-        changed += abs(lighting.change[i]) > lighting.limit[i]
-        drift += min(max(lighting.change[i], -lighting.limit[i]), lighting.limit[i])
-    if count < FEWEST_PROBES or (changed < PART_SHARE * count and abs(drift) < 1.5 * count):
+    cdef int i, change, neighbour = 0, even = 0, changed = 0, drift = 0
+    if lighting.count < FEWEST_PROBES:
         return
-
-    if fit_light(lighting, &light) > WHOLE_SHARE and fabsf(light.gain) < 0.49:
-        if fabsf(light.offset + 64 * light.gain) + fabsf(light.offset + 192 * light.gain) > 2:
+    for i in range(lighting.count):
+        change = lighting.change[i]
+        if abs(change) > lighting.limit[i]:
+            changed += 1
+            even += abs(change - neighbour) < max(lighting.limit[i], abs(change) // 2)
+        else:
+            drift += change
+        neighbour = change
+    # Light changes neighbouring probes alike, and a crowd does not.
+    if changed >= CHANGED_SHARE * lighting.count and even > 0.7 * changed:
+        relight(background, occupied, fit_light(lighting, True))
+    elif abs(drift) > 1.5 * lighting.count:
+        light = fit_light(lighting, False)
+        if fabsf(light.gain) < 0.49:
             expose(background, light)
-            if DEBUG: printf("expose %.2f %.1f\n", light.gain, light.offset)
-    changed = 0
-    for i in range(count):
-        lighting.level[changed] = background.planes.expected[lighting.at[i]]
-        lighting.change[changed] = background.planes.luma[lighting.at[i]] - lighting.level[changed]
-        lighting.limit[changed] = lighting.limit[i]
-        changed += abs(lighting.change[changed]) > lighting.limit[changed]
-    if changed >= PART_SHARE * count:
-        lighting.count = changed
-        fit_light(lighting, &light)
-        relight(background, occupied, light)
-        if DEBUG: printf("relight %d/%d %.2f %.1f noise %.1f %.1f\n", changed, count, light.gain, light.offset, lighting.luma_noise, lighting.chroma_noise)

@@ -54,7 +54,7 @@ cdef struct Evidence:
     # Of those: darker in the same colour, as a shadow is; and with no sharp step nearby.
     Bits shade
     Bits soft
-    # Unlike the frame before, at any time since this was cleared.
+    # Unlike the frame before, at any time since the last search for ghosts.
     Bits stirred
 
 

@@ -1,11 +1,13 @@
 from edgegait._native.shapes cimport Rect, Run
 
 cdef enum:
-    # Leg signals. The first two repeat with each step, the last with each cycle.
+    # Gait signals. Those before LEAD repeat mainly with each step, the rest with each cycle.
     SPREAD = 0
     FOOTING = 1
-    LEAD = 2
-    SIGNALS = 3
+    BOB = 2
+    LEAD = 3
+    ARMS = 4
+    SIGNALS = 5
 
 
 cdef struct Pose:
@@ -15,7 +17,7 @@ cdef struct Pose:
     float x, top, height, size
     # In body heights.
     float chest_width
-    float[SIGNALS] legs
+    float[SIGNALS] signals
 
 
 cdef void measure_pose(const Run* runs, int count, Rect box, Pose* pose) noexcept nogil

@@ -41,9 +41,11 @@ cdef void measure_pose(const Run* runs, int count, Rect box, Pose* pose) noexcep
     pose.x, pose.top, pose.height = box.x0 + chest, box.y0, height
     pose.size = sqrtf(bands[CHEST].area + bands[HIPS].area)
     pose.chest_width = bands[CHEST].area / (0.5 * height * height)
-    pose.legs[SPREAD] = sqrt(max(spread, 0)) / height
-    pose.legs[FOOTING] = 3 * bands[FEET].area / (height * height)
-    pose.legs[LEAD] = 0.6 * (middle_of(bands[FEET], shins) - shins) / height
+    pose.signals[SPREAD] = sqrt(max(spread, 0)) / height
+    pose.signals[FOOTING] = 3 * bands[FEET].area / (height * height)
+    pose.signals[BOB] = box.y0
+    pose.signals[ARMS] = (middle_of(bands[HIPS], chest) - chest) / height
+    pose.signals[LEAD] = 0.6 * (middle_of(bands[FEET], shins) - shins) / height
 
 
 cdef bint is_cut_off(const Run* runs, int count, Rect box, int width, int height) noexcept nogil:

@@ -3,7 +3,7 @@
 from libc.math cimport M_PI, fabs, sin, sqrt
 from libc.string cimport memset
 
-from edgegait._native.pose cimport LEAD, SIGNALS
+from edgegait._native.pose cimport BOB, LEAD, SIGNALS
 
 cdef enum:
     TURN = 1024
@@ -12,10 +12,11 @@ cdef enum:
     MAX_POSES = 128
     # A sine and a cosine at each of the two rates; the signals and a constant.
     WAVES = 4
-    TERMS = 4
+    TERMS = 6
 
 cdef float PERIOD_STEP = 1.05
 cdef float USUAL_PERIOD = 1.08
+cdef float WALKING_BOB = 0.011
 cdef float OTHER_RATE_WEIGHT = 0.8
 cdef float[TURN] sines
 sines[:] = [sin(2 * M_PI * angle / TURN) for angle in range(TURN)]
@@ -50,12 +51,39 @@ cdef float fit_period(
         pivot = sums[i][i] + 0.01 * count
         for row in range(SIGNALS):
             total += sums[WAVES + row][i] ** 2 / pivot * (
-                1 if (row == LEAD) == (i >= 2) else OTHER_RATE_WEIGHT
+                1 if (row >= LEAD) == (i >= 2) else OTHER_RATE_WEIGHT
             )
         for row in range(i + 1, WAVES + SIGNALS):
             for k in range(i + 1, WAVES):
                 sums[row][k] -= sums[row][i] * sums[i][k] / pivot
     return total
+
+
+cdef void isolate_bob(
+    const Pose** poses, const float* times, float[MAX_POSES][TERMS] terms, int count
+) noexcept nogil:
+    """Take the path's slope and curve out of the head's height, and scale it to the body."""
+    cdef float[MAX_POSES] trend
+    cdef float mean, along, norm
+    cdef int i, power
+    for power in range(2):
+        mean = along = norm = 0
+        for i in range(count):
+            trend[i] = trend[i] * trend[i] if power else times[i]
+            mean += trend[i] / count
+        for i in range(count):
+            trend[i] -= mean
+            along += trend[i] * terms[i][BOB]
+            norm += trend[i] * trend[i]
+        for i in range(count):
+            terms[i][BOB] -= trend[i] * along / (norm + 1e-9)
+    norm = 1e-9
+    for i in range(count):
+        terms[i][BOB] /= poses[i].height
+        norm += terms[i][BOB] * terms[i][BOB] / count
+    # More than a walker's bob is a ragged mask or a swaying camera, and must not drown the legs.
+    for i in range(count):
+        terms[i][BOB] *= min(WALKING_BOB * WALKING_BOB / norm, 1)
 
 
 cdef Rhythm find_rhythm(const Pose** poses, int count, float shortest, float longest) noexcept nogil:
@@ -74,9 +102,12 @@ cdef Rhythm find_rhythm(const Pose** poses, int count, float shortest, float lon
     for signal in range(SIGNALS):
         mean = 0
         for i in range(count):
-            mean += poses[i].legs[signal]
+            mean += poses[i].signals[signal]
         for i in range(count):
-            terms[i][signal] = poses[i].legs[signal] - mean / count
+            terms[i][signal] = poses[i].signals[signal] - mean / count
+        if signal == BOB:
+            isolate_bob(poses, times, terms, count)
+        for i in range(count):
             total += terms[i][signal] * terms[i][signal]
     while period <= longest and tried < MAX_PERIODS:
         scores[tried] = fit_period(times, terms, count, period)

@@ -2,12 +2,13 @@
 
 from libc.stdint cimport uint64_t
 
-from edgegait._native.bitmask cimport count_in_run, span_in, widened
+from edgegait._native.bitmask cimport count_in_run, erase_run, span_in, widened
 from edgegait._native.blobs cimport Blob
-from edgegait._native.shapes cimport Run
+from edgegait._native.shapes cimport Run, height_of, width_of
 
 # The lowest share of a body, where its shadow on the floor joins it.
 cdef float FLOOR_SHARE = 0.3
+cdef int LEAST_AREA = 8
 
 
 cdef inline uint64_t flood_right(uint64_t seeds, uint64_t passable) noexcept nogil:
@@ -45,7 +46,7 @@ cdef void drop_soft_shadows(Evidence* evidence) noexcept nogil:
 
 
 cdef bint drop_floor_shadow(const Bits* shade, const Blob* blob, Bits* mask) noexcept nogil:
-    cdef int height = blob.box.y1 - blob.box.y0
+    cdef int height = height_of(blob.box)
     cdef int floor_top = blob.box.y1 - <int>(FLOOR_SHARE * height)
     cdef int i, word, at, legs = 0, shaded_legs = 0
     cdef uint64_t dropped, any_dropped = 0
@@ -73,6 +74,30 @@ cdef bint drop_floor_shadows(const Evidence* evidence, const Blobs* blobs, Bits*
     cdef bint changed = False
     cdef int i
     for i in range(blobs.count):
-        if blobs.items[i].box.y1 - blobs.items[i].box.y0 >= 24:
+        if height_of(blobs.items[i].box) >= 24:
             changed |= drop_floor_shadow(&evidence.shade, &blobs.items[i], mask)
     return changed
+
+
+cdef bint is_clutter(const Bits* shade, const Blob* blob) noexcept nogil:
+    cdef int i, shaded = 0, width = width_of(blob.box)
+    if blob.area < LEAST_AREA:
+        return True
+    if width < 2 * height_of(blob.box):
+        return False
+    for i in range(blob.run_count):
+        shaded += count_in_run(shade, blob.runs[i])
+    return 7 * blob.area < width * width or 3 * shaded > 2 * blob.area
+
+
+cdef void drop_clutter(const Evidence* evidence, Blobs* blobs, Bits* mask) noexcept nogil:
+    """Remove specks, and flat streaks such as a swaying tape or a shadow apart from its owner."""
+    cdef int i, k, kept = 0
+    for i in range(blobs.count):
+        if is_clutter(&evidence.shade, &blobs.items[i]):
+            for k in range(blobs.items[i].run_count):
+                erase_run(mask, blobs.items[i].runs[k])
+        else:
+            blobs.items[kept] = blobs.items[i]
+            kept += 1
+    blobs.count = kept

@@ -1,4 +1,4 @@
-"""Tells a camera that moved from a change of light: edges shift, all over the picture."""
+"""Tells a camera that moved from a change of light or a crowd: edges shift, and none stay put."""
 
 from libc.stdlib cimport abs
 from libc.string cimport memset
@@ -12,8 +12,18 @@ cdef enum:
     FEWEST_REGIONS = 5
 
 
+cdef enum Verdict:
+    FIRM
+    DOUBTFUL
+    SHIFTED
+
+
 cdef inline int reach_in(const Planes* planes) noexcept nogil:
     return 2 + min(planes.width, planes.height) // 700
+
+
+cdef inline int slope(const unsigned char* at, int step) noexcept nogil:
+    return abs((at + step)[0] - (at - step)[0])
 
 
 cdef void choose_anchors(Anchors* anchors, const Planes* planes, int count) noexcept nogil:
@@ -21,7 +31,6 @@ cdef void choose_anchors(Anchors* anchors, const Planes* planes, int count) noex
     cdef int reach = reach_in(planes), row = planes.stride
     cdef int width = planes.width - 2 * reach, height = planes.height - 2 * reach
     cdef int _, i, cell, x, y, contrast
-    cdef const unsigned char* at
     for _ in range(count):
         cell = anchors.next_refresh
         anchors.next_refresh = (cell + 1) % ANCHORS
@@ -31,13 +40,17 @@ cdef void choose_anchors(Anchors* anchors, const Planes* planes, int count) noex
             x = reach + (cell % ANCHOR_COLUMNS * 32 + i // 2) * width // (ANCHOR_COLUMNS * 32)
             y = cell // ANCHOR_COLUMNS * 32 + (i // 2 if i % 2 else 31 - i // 2)
             y = reach + y * height // (ANCHOR_ROWS * 32)
-            at = planes.expected + y * row + x
-            contrast = abs(at[1] - (at - 1)[0]) + abs(at[row] - (at - row)[0])
+            # Alternate cells look for upright and level edges, which see pans and tilts.
+            contrast = slope(planes.expected + y * row + x, row if is_level(cell) else 1)
             if contrast > anchors.contrast[cell]:
                 anchors.x[cell], anchors.y[cell], anchors.contrast[cell] = x, y, contrast
 
 
-cdef bint pattern_changed(const Planes* planes, int centre) noexcept nogil:
+cdef inline bint is_level(int cell) noexcept nogil:
+    return (cell + cell // ANCHOR_COLUMNS) % 2
+
+
+cdef Verdict compare_patch(const Planes* planes, int centre) noexcept nogil:
     """Whether the patch differs from the background by more than a gain and an offset."""
     cdef int reach = reach_in(planes), dx, dy, at, now, before
     cdef long nows = 0, befores = 0, now_squares = 0, before_squares = 0, products = 0
@@ -53,38 +66,54 @@ cdef bint pattern_changed(const Planes* planes, int centre) noexcept nogil:
     cdef double covariance = 9 * products - nows * befores
     cdef double now_variance = 9 * now_squares - nows * nows
     cdef double before_variance = 9 * before_squares - befores * befores
+    cdef double likeness = covariance * abs(<long>covariance) / (now_variance * before_variance + 1)
     # A shift of faint texture, such as grass, makes no foreground and does no harm.
-    if now_variance + before_variance - 2 * covariance < 81 * planes.luma_floor ** 2:
-        return False
-    return covariance <= 0 or covariance * covariance < 0.7 * now_variance * before_variance
+    cdef bint faint = now_variance + before_variance - 2 * covariance < 64 * planes.luma_floor ** 2
+    if likeness > 0.9 and abs(planes.luma[centre] - planes.expected[centre]) < planes.luma_floor:
+        return FIRM
+    return DOUBTFUL if faint or likeness > 0.7 else SHIFTED
 
 
 cdef bint camera_moved(
     const Anchors* anchors, const Planes* planes, const Bits* watched, const Bits* occupied
 ) noexcept nogil:
     cdef int[REGIONS] voters, shifted
-    cdef int cell, region, x, y, at, textured = 0, moved = 0, columns = 0, rows = 0
-    memset(voters, 0, sizeof(voters))
-    memset(shifted, 0, sizeof(shifted))
+    cdef int[2] edges = [0, 0], firm = [0, 0]
+    cdef int[ANCHORS] usable
+    cdef Verdict verdict
+    cdef int i, cell, region, x, y, count = 0, unlike = 0
+    cdef int textured = 0, moved = 0, columns = 0, rows = 0
     for cell in range(ANCHORS):
         x, y = anchors.x[cell], anchors.y[cell]
-        if anchors.contrast[cell] < 2 * planes.luma_floor:
-            continue
-        if bit_at(occupied, x, y) or not bit_at(watched, x, y):
-            continue
+        if 2 * anchors.contrast[cell] >= 3 * planes.luma_floor:
+            if bit_at(watched, x, y) and not bit_at(occupied, x, y):
+                usable[count] = cell
+                count += 1
+                i = y * planes.stride + x
+                unlike += abs(planes.luma[i] - planes.expected[i]) > planes.luma_floor
+    if unlike < max(count // 8, FEWEST_REGIONS):
+        return False
+
+    memset(voters, 0, sizeof(voters))
+    memset(shifted, 0, sizeof(shifted))
+    for i in range(count):
+        cell = usable[i]
+        verdict = compare_patch(planes, anchors.y[cell] * planes.stride + anchors.x[cell])
         region = cell // ANCHOR_COLUMNS * REGION_SIDE // ANCHOR_ROWS * REGION_SIDE
         region += cell % ANCHOR_COLUMNS * REGION_SIDE // ANCHOR_COLUMNS
-        at = y * planes.stride + x
         voters[region] += 1
-        if 2 * abs(planes.luma[at] - planes.expected[at]) > planes.luma_floor:
-            shifted[region] += pattern_changed(planes, at)
+        shifted[region] += verdict == SHIFTED
+        edges[is_level(cell)] += 1
+        firm[is_level(cell)] += verdict == FIRM
+    if 7 * firm[0] > edges[0] and 7 * firm[1] > edges[1]:
+        return False
     for region in range(REGIONS):
         textured += voters[region] > 0
-        if 3 * shifted[region] > voters[region]:
+        if 5 * shifted[region] > voters[region]:
             moved += 1
             columns |= 1 << region % REGION_SIDE
             rows |= 1 << region // REGION_SIDE
     # Before a plain wall the only anchors may be on a walker, who spans two columns at most.
     if count_bits(columns) < 3 or count_bits(rows) < 2:
         return False
-    return moved >= FEWEST_REGIONS and 5 * moved >= 3 * textured
+    return moved >= FEWEST_REGIONS and 2 * moved >= textured

@@ -8,8 +8,8 @@ from edgegait._native.figures cimport MAX_FIGURES, Expected, Figure, find_figure
 from edgegait._native.look cimport Look, Place, Scene, look_distance, sample_look
 from edgegait._native.shapes cimport Run, grown, height_of, overlap_of, share_inside, width_of
 from edgegait._native.tracks cimport (
-    ALONE, MERGED, PARTIAL, box_at, follow_figure, follow_look, follow_part, is_leaving,
-    judge_size, note_travel, place_of, predict, start_track
+    ALONE, MERGED, PARTIAL, box_at, follow_figure, follow_look, follow_part, has_come_back,
+    is_leaving, judge_size, note_travel, place_of, predict, start_track
 )
 
 cdef int LEAST_HEIGHT = 14
@@ -35,7 +35,7 @@ cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noe
     cdef Look look
     if max(share_inside(figure.box, reach), share_inside(box_at(track), figure.box)) < 0.4:
         return NO_MATCH
-    if figure.area < 0.15 * track.area and not track.edges:
+    if (figure.area < 0.15 * track.area or seen.height < 0.35 * due.height) and not track.edges:
         return NO_MATCH
     sample_look(scene, seen, &look)
     cdef float unlike = look_distance(&track.look, &look)
@@ -138,10 +138,7 @@ cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noe
         return True
     if share_inside(box_at(track), picture) < 0.3:
         return True
-    # A figure that grows again after half leaving may be someone else coming in.
-    if is_leaving(track) and (
-        not track.figure or track.figure.area > track.least_area + 0.3 * track.whole_area
-    ):
+    if has_come_back(track) if track.figure else is_leaving(track):
         return True
     for i in range(tracker.watch.count):
         stride.y0 = track.box.y1 - height_of(track.box) // 4
@@ -171,7 +168,7 @@ cdef inline bint has_proved_itself(const Tracker* tracker, const Track* track) n
     # Something small may be a limb or a reflection, until it has kept its shape for some way.
     if height < SMALL_HEIGHT:
         return track.strides >= 4 and track.age > 0.5 and 3 * height > 4 * width
-    return track.strides > 0 or (track.stirring > 0.5 and 3 * height > 4 * width)
+    return track.strides > 0 or (track.stirring > 0.45 and 3 * height > 4 * width)
 
 
 cdef void update_track(
@@ -192,7 +189,7 @@ cdef void update_track(
         follow_part(track, elapsed)
     else:
         follow_figure(track, scene, elapsed)
-    if not track.strides and share_set(track.figure, &foreground.evidence.stirred) > 0.04:
+    if not track.strides and share_set(track.figure, &foreground.evidence.stirred) > 0.02:
         track.stirring += elapsed
     note_travel(track, elapsed)
 

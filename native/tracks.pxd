@@ -34,6 +34,9 @@ cdef struct Track:
     # The picture's edges that it touches, and the least of it that was in view since it did.
     int edges
     float whole_area, least_area
+    # 1 or -1 while it walks out at the right or left edge, and how far out it has been.
+    int exit_side
+    float exit_x
 
 
 cdef void start_track(Track* track, const Figure* figure, Scene scene) noexcept nogil
@@ -41,6 +44,7 @@ cdef void predict(Track* track, float elapsed) noexcept nogil
 cdef Rect box_at(const Track* track) noexcept nogil
 cdef Place place_of(const Figure* figure) noexcept nogil
 cdef bint is_leaving(const Track* track) noexcept nogil
+cdef bint has_come_back(const Track* track) noexcept nogil
 cdef Sighting judge_size(Track* track, Scene scene, float elapsed) noexcept nogil
 cdef void follow_figure(Track* track, Scene scene, float elapsed) noexcept nogil
 cdef void follow_part(Track* track, float elapsed) noexcept nogil

@@ -21,7 +21,7 @@ cdef float YOUNG_SECONDS = 0.5
 
 
 cdef inline float rate(float elapsed, float seconds) noexcept nogil:
-    return elapsed / (elapsed + seconds)
+    return elapsed / (elapsed + seconds + 1e-6)
 
 
 cdef inline int edges_of(Rect box, Scene scene) noexcept nogil:
@@ -68,6 +68,27 @@ cdef bint is_leaving(const Track* track) noexcept nogil:
     return track.edges and track.least_area < 0.5 * track.whole_area
 
 
+cdef bint has_come_back(const Track* track) noexcept nogil:
+    """A figure that comes back from the edge may be someone else, who came in as this one left."""
+    if track.age < 2 * YOUNG_SECONDS:
+        return False
+    if is_leaving(track) and track.figure.area > track.least_area + 0.3 * track.whole_area:
+        return True
+    return track.exit_side * (track.exit_x - track.place.x) > 0.15 * track.place.height
+
+
+cdef void note_exit(Track* track, int edges) noexcept nogil:
+    cdef int side = -1 if track.figure.box.x0 <= 0 else 1
+    if edges & SIDES and not track.edges & SIDES:
+        if side * track.x_speed > 0.25 * track.place.height:
+            track.exit_side, track.exit_x = side, track.place.x
+    # Someone who stops at the edge has not left.
+    if track.stationary > 1 or track.age < YOUNG_SECONDS:
+        track.exit_side = 0
+    if track.exit_side * (track.place.x - track.exit_x) > 0:
+        track.exit_x = track.place.x
+
+
 cdef Sighting judge_size(Track* track, Scene scene, float elapsed) noexcept nogil:
     """Whether a figure that no other track claims is this body, more than it, or less."""
     cdef const Figure* figure = track.figure
@@ -111,9 +132,10 @@ cdef void follow_figure(Track* track, Scene scene, float elapsed) noexcept nogil
     track.place.height += size_rate * (seen.height - track.place.height)
     track.width += size_rate * (width_of(figure.box) - track.width)
     track.area += size_rate * (figure.area - track.area)
+    note_exit(track, edges)
     track.box, track.edges = figure.box, edges
     track.unseen = track.doubled = 0
-    if not edges or track.area > track.whole_area:
+    if not edges or track.area > track.whole_area or track.age < YOUNG_SECONDS:
         track.whole_area = track.least_area = track.area
     track.least_area = min(track.least_area, <float>figure.area)
     if figure.area > 0.8 * track.whole_area:

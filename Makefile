@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SOURCES := pyproject.toml setup.py $(wildcard native/* models/*.*)
+
+.PHONY: demo test lint bench wheel-aarch64 clean
+
+demo: $(VENV)/.base
+	$(BIN)/edgegait demo
+
+test: $(VENV)/.test
+	$(BIN)/pytest
+
+lint: $(VENV)/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint native/*.pyx native/*.pxd native/*.pxi
+	$(BIN)/mypy
+
+bench: $(VENV)/.base
+	$(BIN)/edgegait bench
+
+wheel-aarch64:
+	PYTHON=$(PYTHON) deploy/wheel-aarch64.sh
+
+clean:
+	rm -rf $(VENV) build dist edgegait/_native/*.so edgegait/_models
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base: $(SOURCES) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.test: $(SOURCES) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[test,lint]"
+	touch $@ $(VENV)/.base

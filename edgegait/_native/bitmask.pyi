@@ -1,0 +1,3 @@
+from edgegait.frame import Pixels
+
+def median_filter(mask: Pixels, size: int, out: Pixels) -> None: ...

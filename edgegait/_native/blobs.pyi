@@ -1,0 +1,3 @@
+from edgegait.frame import Pixels
+
+def measure_blobs(mask: Pixels) -> list[tuple[int, int, int, int, int]]: ...

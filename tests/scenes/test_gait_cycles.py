@@ -1,0 +1,72 @@
+import cv2
+import numpy as np
+import pytest
+from watching import SEEDS, read_video, watch, watch_scene
+
+from edgegait import gei
+from edgegait.simulation import crossing
+
+SIZE = (320, 240)
+
+
+def alterations(render, duration, rates):
+    """One walk at each rate, with dropped frames, mirrored, and at twice the size."""
+    for fps in rates:
+        times = np.arange(0, duration, 1 / fps)
+        pictures = [render(time) for time in times]
+        yield watch(pictures, times=times)
+    kept = np.flatnonzero(np.random.default_rng(0).random(len(times)) > 0.2)
+    yield watch([pictures[index] for index in kept], times=times[kept])
+    yield watch([picture[:, ::-1] for picture in pictures], times=times)
+    yield watch([cv2.resize(picture, None, fx=2, fy=2) for picture in pictures], times=times)
+
+
+def assert_alike(runs, period):
+    for watched in runs:
+        assert len(watched.ends) == len(watched.walks) == len(watched.scored) == 1
+        assert watched.walks[0].period == pytest.approx(period, rel=0.1)
+    answers = [watched.ends[0] for watched in runs]
+    assert not {"female", "male"} <= {answer.gender for answer in answers}
+    assert np.ptp([answer.p_female for answer in answers]) < 0.3
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("view", [0, 45, 90])
+def test_rate_drops_mirror_and_size_do_not_change_a_simulated_walk(seed, view):
+    scene = crossing(view, 110, size=SIZE, seed=seed)
+    runs = alterations(lambda time: scene.render(time).picture, scene.duration, (10, 15, 30))
+    assert_alike(list(runs), scene.walkers[0].period)
+
+
+@pytest.mark.parametrize("name", ["denis", "lena"])
+def test_rate_drops_mirror_and_size_do_not_change_a_real_walk(data, name):
+    pictures = read_video(data / "weizmann" / f"{name}_walk.avi")
+    last = (len(pictures) - 1) / 25
+    runs = list(alterations(lambda time: pictures[round(time * 25)], last, (10, 15, 30, 25)))
+    assert_alike(runs, runs[3].walks[0].period)
+    assert (runs[3].ends[0].view > 180) != (runs[5].ends[0].view > 180)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("fps", [15, 30])
+@pytest.mark.parametrize("view", [0, 30, 90, 135, 180, 270])
+def test_the_first_estimate_comes_within_a_cycle_and_three_tenths(seed, view, fps):
+    scene = crossing(view, 110, size=SIZE, seed=seed)
+    shots, watched = watch_scene(scene, fps)
+    edges = [shot.seconds for shot in shots if not shot.boxes or shot.mask[:, [0, -1]].any()]
+    whole = max(time for time in edges if time < scene.duration / 2) + 1 / fps
+    first = next(event for event in watched.events if event.p_female is not None)
+    assert first.time - whole <= scene.walkers[0].period + 0.3
+    assert abs((watched.ends[0].view - view + 180) % 360 - 180) <= 45
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("view", [0, 90])
+def test_the_live_gei_is_gei_of_the_frames_it_chose(seed, view):
+    scene = crossing(view, size=SIZE, seed=seed, shadow=0)
+    clean = (np.where(shot.mask > 0, 30, 200).astype(np.uint8) for shot in scene.shots(25))
+    watched = watch(clean)
+    (walk,) = watched.walks
+    assert np.array_equal(walk.energy, gei(watched.masks[frame] for frame in walk.frames))
+    cycles = len(walk.frames) / 25 / scene.walkers[0].period
+    assert cycles == pytest.approx(int(walk.cycles), rel=0.08)
