@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from edgegait.cli.options import Numbers
+from edgegait.cli.options import numbers
 from edgegait.cli.terminal import json_option, print_json, printable, progress, wants_json
 from edgegait.errors import InputError
 
@@ -65,7 +65,7 @@ def _angles(context: click.Context, option: click.Parameter, text: str | None) -
 )
 @click.option("--clean", is_flag=True, help="Leave out the faults of background subtraction.")
 @click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one a core]")
-@click.option("--size", type=Numbers("WxH", "640x480"), default="960x540", help="A video's size.")
+@click.option("--size", **numbers("WxH", "640x480"), default="960x540", help="A video's size.")
 @click.option("--fps", type=click.IntRange(1, 240), default=25, help="A video's frame rate.")
 @click.option("--seconds", type=float, help="A video's length.")
 @json_option
