@@ -1,6 +1,6 @@
 """Time the commands as a user runs them: start-up, predict, long files and two cameras.
 
-    python benchmarks/commands.py CLIP [--only start,predict,file,annotate,cameras] [--repeats 5]
+    python benchmarks/commands.py CLIP [--only start,predict,file,annotate,cameras,files]
 
 CLIP is any footage of walkers. It is scaled to 640x480 and looped to make the inputs, which
 --keep FOLDER saves for the next time. Rivals take turns, and each figure is a median.
@@ -28,7 +28,7 @@ with av.open(sys.argv[1]) as container:
         pass
 """
 
-# As a Pi's or a USB camera does, these hand over pixels that need no decoding.
+# As a Pi camera does, these hand over pixels that need no decoding.
 CAMERAS = """
 import itertools, sys, time
 from edgegait import Frame, open_source
@@ -123,15 +123,31 @@ def time_annotate(folder, repeats):
     compare({f"--annotate, {LONG_FRAMES} frames": command}, repeats)
 
 
-def time_cameras(folder, repeats):
-    def rate(cameras):
-        command = [sys.executable, "-c", CAMERAS, folder / "long.mp4", str(cameras)]
-        return float(subprocess.check_output(command))
+def on_cores(count, command):
+    cores = sorted(os.sched_getaffinity(0))[:count]
+    return ["taskset", "-c", ",".join(map(str, cores)), *command]
 
-    one, two = map(
-        statistics.median, zip(*((rate(1), rate(2)) for _ in range(repeats)), strict=True)
-    )
-    print(f"one camera {one:.0f} frames/s, two cameras {two:.0f}: {two / one:.2f}x")
+
+def time_cameras(folder, repeats):
+    def rate(cameras, cores):
+        command = [sys.executable, "-c", CAMERAS, folder / "long.mp4", str(cameras)]
+        return float(subprocess.check_output(on_cores(cores, command)))
+
+    runs = [(rate(1, 1), rate(1, 2), rate(2, 2)) for _ in range(repeats)]
+    one_core, two_cores, both = map(statistics.median, zip(*runs, strict=True))
+    print(f"two cameras on two cores: {both:.0f} frames a second")
+    print(f"  {both / one_core:.2f}x one on one core, {both / two_cores:.2f}x one on two cores")
+
+
+def time_files(folder, repeats):
+    run, long = [*EDGEGAIT, "run"], folder / "long.mp4"
+    commands = {
+        "one file, one core": on_cores(1, [*run, long]),
+        "one file, two cores": on_cores(2, [*run, long]),
+        "two files, two cores": on_cores(2, [*run, long, long]),
+    }
+    one_core, two_cores, both = compare(commands, repeats).values()
+    print(f"  {2 * one_core / both:.2f}x one on one core, {2 * two_cores / both:.2f}x one on two")
 
 
 PARTS = {
@@ -140,6 +156,7 @@ PARTS = {
     "file": time_file,
     "annotate": time_annotate,
     "cameras": time_cameras,
+    "files": time_files,
 }
 
 

@@ -90,6 +90,7 @@ def _discard_output() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one command and exit with its status."""
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(8192 * 8192))
     handler = _NoteHandler()

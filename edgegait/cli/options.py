@@ -15,26 +15,20 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_SEPARATORS = re.compile(r"[\s,;xX\u00d7]+")
 _NAMED = re.compile(r"([A-Za-z0-9_-]+)=(.+)", re.DOTALL)
 
 
-class Numbers(click.ParamType[tuple[int, ...]]):
-    """Whole numbers in one argument, such as 640x480 or 10,20,300,200."""
+def numbers(form: str, example: str) -> dict[str, Any]:
+    """An option's arguments for whole numbers in one word, such as 640x480 or 10,20,300,200."""
 
-    def __init__(self, name: str, example: str) -> None:
-        self.name, self._example = name, example
+    def convert(text: str) -> tuple[int, ...]:
+        parts = _SEPARATORS.split(text.strip(" []()"))
+        if len(parts) != len(_SEPARATORS.split(example)) or not all(map(str.isdecimal, parts)):
+            raise click.BadParameter(f"{text!r} is not {form}, such as {example}")
+        return tuple(map(int, parts))
 
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[int, ...]:
-        numbers = self._split(value)
-        if len(numbers) != len(self._split(self._example)) or not all(map(str.isdecimal, numbers)):
-            self.fail(f"{value!r} is not {self.name}, such as {self._example}", param, ctx)
-        return tuple(map(int, numbers))
-
-    @staticmethod
-    def _split(text: str) -> list[str]:
-        return re.split(r"[\s,;xX\u00d7]+", text.strip(" []()"))
+    return {"type": convert, "metavar": form}
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -46,7 +40,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-_ZONE = Numbers("X,Y,W,H", "0,120,640,360")
+_ZONE = numbers("X,Y,W,H", "0,120,640,360")
 
 model_option = click.option(
     "--model",
@@ -65,7 +59,7 @@ source_options = together(
         help="Frames a second: of a folder (25 unless given), of a file in place of its own "
         "times, or to ask a camera for.",
     ),
-    click.option("--size", type=Numbers("WxH", "640x480"), help="The size to ask a camera for."),
+    click.option("--size", **numbers("WxH", "640x480"), help="The size to ask a camera for."),
 )
 
 config_options = together(
@@ -77,9 +71,9 @@ config_options = together(
         help="A TOML file of the settings below, for every camera or the one named.",
     ),
     click.option(
-        "--watch", type=_ZONE, multiple=True, help="Track only feet in this zone. Repeatable."
+        "--watch", **_ZONE, multiple=True, help="Track only feet in this zone. Repeatable."
     ),
-    click.option("--ignore", type=_ZONE, multiple=True, help="See nothing here. Repeatable."),
+    click.option("--ignore", **_ZONE, multiple=True, help="See nothing here. Repeatable."),
     click.option("--view", type=int, help="The angle everyone walks at: 0 to the camera, 90 left."),
     click.option("--rotate", type=int, help="Degrees clockwise that make the picture upright."),
     click.option("--median", type=int, help="The median filter's side, 1 to 8."),

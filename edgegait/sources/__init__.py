@@ -1,5 +1,6 @@
 """Files, folders, streams and cameras, read as frames. Each kind imports only what it needs."""
 
+import logging
 import os
 import re
 
@@ -8,6 +9,8 @@ from edgegait.frame import MAX_SIDE, MIN_SIDE
 from edgegait.sources.base import Reader, Replay, Source
 
 __all__ = ["Replay", "Source", "SourceName", "open_source"]
+
+logger = logging.getLogger(__name__)
 
 SourceName = str | int | os.PathLike[str]
 
@@ -33,7 +36,10 @@ def open_source(
         raise InputError(f"size must be a width and height of {MIN_SIDE} to {MAX_SIDE}, not {size}")
     if not isinstance(source, str | int | os.PathLike):
         raise InputError(f"a source must be a path, URL or number, not {type(source).__name__}")
-    return Source(_reader(source, fps, size))
+    reader = _reader(source, fps, size)
+    if size is not None and not reader.adjustable:
+        logger.warning("%s keeps its own size: only a camera takes one", reader.label)
+    return Source(reader)
 
 
 def _reader(source: SourceName, fps: float | None, size: tuple[int, int] | None) -> Reader:

@@ -20,9 +20,10 @@ Frames = Generator[Frame, None, None]
 DEFAULT_FPS = 25.0
 POLL_SECONDS = 0.1
 STALL_SECONDS = 3.0
+STALLED = "no frames are arriving"
 CLOSE_SECONDS = 0.4
-AHEAD_FRAMES = 8
-AHEAD_PIXELS = 4_000_000
+MAX_BATCH = 8
+BATCH_PIXELS = 3_000_000
 
 
 class Reader(ABC):
@@ -30,6 +31,7 @@ class Reader(ABC):
 
     label: str
     live = False
+    adjustable = False  # whether it can be asked for a size
     fps: float | None = None
     length: int | None = None
     problem: str | None = None
@@ -70,6 +72,8 @@ class _Pump:
         self.finished = False
         self.error: Exception | None = None
         self.overwritten = 0
+        # Waking a thread costs as much as a small frame, so a file's frames pass in batches.
+        self.batch = 1
         self.thread = threading.Thread(target=self._run, name="edgegait source", daemon=True)
 
     def _run(self) -> None:
@@ -91,12 +95,13 @@ class _Pump:
             if self.reader.live:
                 self.overwritten += len(self.queue)
                 self.queue.clear()
+            else:
+                self.batch = min(MAX_BATCH, 1 + BATCH_PIXELS // (frame.width * frame.height))
             self.queue.append(frame)
-            self.changed.notify()
-            if not self.reader.live:
-                room = min(AHEAD_FRAMES, 1 + AHEAD_PIXELS // (frame.width * frame.height))
-                while len(self.queue) >= room and not self.stop.is_set():
-                    self.changed.wait()
+            if len(self.queue) >= self.batch:
+                self.changed.notify()
+            while len(self.queue) >= 2 * self.batch and not self.stop.is_set():
+                self.changed.wait()
 
     def take(self, timeout: float) -> Frame | None:
         with self.changed:
@@ -105,8 +110,7 @@ class _Pump:
             if not self.queue and not self.finished:
                 self.changed.wait(timeout)
             if self.queue:
-                # Waking the reader for every frame would cost more than a small frame does.
-                if len(self.queue) <= AHEAD_FRAMES // 2:
+                if len(self.queue) <= self.batch + 1:
                     self.changed.notify()
                 return self.queue.popleft()
             if self.finished:
@@ -174,7 +178,7 @@ class Source:
             self.online, self.problem = True, None
         elif self.live:
             stalled = self.online and now - self._last_seen > STALL_SECONDS
-            problem = self._reader.problem or ("no frames are arriving" if stalled else None)
+            problem = self._reader.problem or (STALLED if stalled else None)
             if problem and problem != self.problem:
                 logger.warning("%s is offline: %s; trying again", self.label, problem)
                 self.online, self.problem = False, problem

@@ -64,6 +64,8 @@ def _view(mode: Mode) -> int:
 
 
 class PiCamera(LiveReader):
+    adjustable = True
+
     def __init__(self, number: int, fps: float | None, size: tuple[int, int] | None) -> None:
         self._picamera2 = import_picamera2()
         self._number, self._size, self._rate = number, size, fps or DEFAULT_FPS

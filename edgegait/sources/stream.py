@@ -12,7 +12,7 @@ from av.container import InputContainer
 
 from edgegait.errors import SourceError
 from edgegait.redaction import redact
-from edgegait.sources.base import STALL_SECONDS, Frames
+from edgegait.sources.base import STALL_SECONDS, STALLED, Frames
 from edgegait.sources.live import LiveReader, Refused
 from edgegait.sources.planes import Converter
 from edgegait.sources.video import Recording, has_timestamps, video_stream
@@ -53,7 +53,7 @@ class Stream(LiveReader):
         except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
             raise Refused("the server refused the user name or password") from None
         except (av.ExitError, av.TimeoutError):
-            raise SourceError("no frames are arriving") from None
+            raise SourceError(STALLED) from None
         except av.FFmpegError as error:
             # FFmpeg has no code of its own for a failed handshake.
             if error.errno == errno.EIO and self._scheme in TLS_SCHEMES:
@@ -97,10 +97,14 @@ class Stream(LiveReader):
         stamped = has_timestamps(container)
         pace = _Pace() if container.format.name == "hls" else None
         convert = Converter()
+        asked = time.monotonic()
         for packet in container.demux(stream):
-            # An empty packet flushes the decoder, which would give stale frames after a stall.
             if stop.is_set() or not packet.size:
                 return
+            # When a read times out, FFmpeg first hands over what its parser still held.
+            if time.monotonic() - asked >= READ_SECONDS:
+                raise SourceError(STALLED)
+            asked = time.monotonic()
             arrival = time.time()
             try:
                 pictures = packet.decode()
@@ -108,6 +112,9 @@ class Stream(LiveReader):
                 self.skipped += 1
                 continue
             for picture in pictures:
+                if picture.is_corrupt:
+                    self.skipped += 1
+                    continue
                 timed = stamped and picture.pts is not None
                 frame = convert(picture, picture.time if timed else time.monotonic())
                 if pace:

@@ -17,6 +17,8 @@ DEFAULT_SIZE = (640, 480)
 
 
 class UsbCamera(LiveReader):
+    adjustable = True
+
     def __init__(self, name: str, fps: float | None, size: tuple[int, int] | None) -> None:
         self._device = int(name) if name.isdecimal() else name
         self._path = f"/dev/video{name}" if name.isdecimal() else name

@@ -136,7 +136,9 @@ def test_an_rtsp_server_that_is_absent_stalls_dies_and_returns(server, caplog, m
         server.stall()
         wait_for(lambda: not stats.online)
         assert not recorder.someone_is_present()
+        frames = stats.frames
         time.sleep(1)
+        assert (stats.online, stats.frames) == (False, frames)
         server.resume()
         wait_for(lambda: stats.online)
         server.kill()
