@@ -1,6 +1,6 @@
 """edgegait as a service at 640x480, with a real Mosquitto (apt install mosquitto) on loopback.
 
-    python benchmarks/service.py latency [--seconds 60] [--viewers N] [--stalled N]
+    python benchmarks/service.py latency [--seconds 60] [--viewers N] [--stalled N] [--nodelay]
     python benchmarks/service.py memory [--frames 1000000] [--viewers N]
 
 The service is a process of its own, with MQTT and the web server on. Its camera replays simulated
@@ -114,12 +114,13 @@ def view(port, reads):
             pass
 
 
-def start_broker(stack, folder):
+def start_broker(stack, folder, nodelay):
     binary = shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin")
     if not binary:
         sys.exit("mosquitto is not installed: sudo apt install mosquitto")
     port, config = free_port(), folder / "mosquitto.conf"
-    config.write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n")
+    settings = f"listener {port} 127.0.0.1\nallow_anonymous true\n"
+    config.write_text(settings + "set_tcp_nodelay true\n" * nodelay)
     broker = stack.enter_context(
         subprocess.Popen([binary, "-c", config], stderr=subprocess.DEVNULL)
     )
@@ -151,6 +152,7 @@ def main():
     parser.add_argument("--frames", type=int, default=1_000_000, help="of memory")
     parser.add_argument("--viewers", type=int, default=0, help="open aiming pages")
     parser.add_argument("--stalled", type=int, default=0, help="pages that stop reading")
+    parser.add_argument("--nodelay", action="store_true", help="set the broker's set_tcp_nodelay")
     options = parser.parse_args()
     paced = options.measure == "latency"
     count = options.seconds * FPS if paced else options.frames
@@ -158,7 +160,7 @@ def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         record(folder / "footage")
-        broker_port, web_port = start_broker(stack, folder), free_port()
+        broker_port, web_port = start_broker(stack, folder, options.nodelay), free_port()
         delays = subscribe(stack, broker_port)
         fresh = multiprocessing.get_context("spawn")
         results = fresh.SimpleQueue()

@@ -118,7 +118,7 @@ def test_the_kiosk_follows_the_nearest_person_and_is_neutral_on_unknown(browser,
         until(lambda: browser.execute_script("return document.body.dataset.scene") == scene)
 
     output.on_events(camera, [event("new", 1)])
-    browser.get(f"{kiosk}/?events={output.url}events?token={TOKEN}")
+    browser.get(f"{kiosk}/#events={output.url}events?token={TOKEN}")
     shows("welcome")
     assert "wear" not in text(browser, "main")
     shows("female", event("update", 1, "female"))
@@ -135,7 +135,7 @@ def test_another_site_reads_events_only_if_allowed_and_never_silhouettes(
     browser, opened, kiosk, allowed
 ):
     output = opened(WebOutput("0", token=TOKEN, origins=[kiosk] * allowed), scripted_camera())
-    browser.get(f"{kiosk}/?events={kiosk}/nothing")
+    browser.get(f"{kiosk}/#events={kiosk}/nothing")
 
     def reads(path):
         script = """return fetch(arguments[0], {headers: {Authorization: arguments[1]}})

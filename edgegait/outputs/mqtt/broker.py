@@ -13,7 +13,7 @@ DEFAULT_PREFIX = "edgegait"
 MAX_PREFIX = 200
 MAX_URL = 8192
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
-_FORM = "mqtt[s]://[USER[:PASSWORD]@]HOST[:PORT][/PREFIX]"
+_FORM = "[USER[:PASSWORD]@]HOST[:PORT][/PREFIX], after mqtt:// or mqtts://"
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Broker:
         """
         url = url.strip()
         if len(url) > MAX_URL or not (url + (password or "")).isprintable():
-            raise InputError(f"the MQTT URL and password must be one line of text: {_FORM}")
+            raise InputError("the MQTT URL and password must be one line of text")
         scheme, rest = "mqtt", url
         if written := re.match(r"(\w+(?=://)|(?i:mqtts?)):/+", url):
             scheme, rest = written[1].lower(), url[written.end() :]
@@ -72,11 +72,11 @@ class Broker:
             or "?" in place
             or "#" in address
         ):
-            raise InputError(f"the MQTT URL must look like {_FORM}")
+            raise InputError(f"the MQTT URL must be {_FORM}")
         if colon:
             password = unquote(typed_password)
         if password and not username:
-            raise InputError("an MQTT password needs a user name: mqtt://USER@HOST")
+            raise InputError("an MQTT password needs a user name in the URL: USER@HOST")
         if scheme == "mqtt" and (ca or cert or key):
             raise InputError("MQTT certificates need a URL that starts with mqtts://")
         return cls(
