@@ -40,7 +40,7 @@ class AnswerLines(Output):
                 self._print(event, "left" if camera.live else "")
             elif camera.live and event.gender != self._shown.get(key):
                 self._shown[key] = event.gender
-                self._print(event, "here")
+                self._print(event, "came" if event.type == "new" else "here")
 
     def _print(self, event: Event, state: str) -> None:
         from rich.text import Text
@@ -50,8 +50,9 @@ class AnswerLines(Output):
         else:
             when = f"{datetime.fromtimestamp(event.wall_time):%H:%M:%S}"
         who = " ".join(filter(None, (event.camera, f"track {event.track:<3d}", state)))
-        gender = (f"{event.gender:<7}", STYLES[event.gender])
-        line = Text.assemble((when, "dim"), f"  {who}  ", gender, f"  {details(event)}")
+        line = Text.assemble((when, "dim"), f"  {who}")
+        if event.type != "new":
+            line.append(f"  {event.gender:<7}", STYLES[event.gender]).append(f"  {details(event)}")
         console().print(line, soft_wrap=True)
 
 
@@ -75,7 +76,7 @@ class ProgressLine(Output):
         if not stats.online:
             return name + ("offline" if stats.problem else "opening")
         if camera.live:
-            return f"{name}{stats.fps:.0f} fps, {stats.latency * 1000:.0f} ms"
+            return f"{name}{stats.fps:.0f} fps, {stats.latency * 1000:.1f} ms"
         return name + counted(stats.frames, "frame", "frames")
 
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import pytest
 from clips import write_video
@@ -44,7 +45,11 @@ def spawn():
         processes.append(subprocess.Popen(command, **options))
         return processes[-1]
 
+    # A command that never answers fails its test instead of hanging the suite.
+    giving_up = threading.Timer(120, lambda: [process.kill() for process in processes])
+    giving_up.start()
     yield start
+    giving_up.cancel()
     for process in processes:
         with process:
             process.kill()

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import av
@@ -221,6 +222,14 @@ def test_a_signal_ends_the_tracks_and_saves_the_files(spawn, long_walk, tmp_path
     assert 1 <= types.count("new") == types.count("end") < 300
     assert "Traceback" not in process.stderr.read()
     assert len(list(open_source(tmp_path / "out.mp4"))) > 10
+
+
+def test_sigterm_works_when_nobody_reads_the_output(spawn, long_walk):
+    process = spawn("run", long_walk, pipesize=4096)
+    process.stdout.readline()
+    time.sleep(0.5)
+    process.terminate()
+    assert process.wait() > 0
 
 
 def test_a_closed_pipe_ends_quietly(spawn, long_walk):
