@@ -3,9 +3,9 @@
     python benchmarks/service.py latency [--seconds 60] [--viewers N] [--stalled N] [--nodelay]
     python benchmarks/service.py memory [--frames 1000000] [--viewers N]
 
-The service is a process of its own, with MQTT and the web server on. Its camera replays simulated
-walkers as I420 from a file, so no sensor, driver or decoder is in the figures. Latency runs from
-the moment that the camera has a frame to the arrival of its event at a subscriber.
+The service is a process of its own, with MQTT and the web server on. Its camera loops three
+simulated walkers as I420 from a file, so no sensor, driver or decoder is in the figures. Latency
+runs from the moment that the camera has a frame to the arrival of its event at a subscriber.
 """
 
 import argparse
@@ -34,10 +34,10 @@ FRAME_BYTES = WIDTH * HEIGHT * 3 // 2
 def record(path):
     import cv2
 
-    from edgegait.simulation import demo
+    from edgegait.simulation import crowd
 
     with path.open("wb") as file:
-        for frame in demo((WIDTH, HEIGHT)).frames(FPS):
+        for frame in crowd(3, (WIDTH, HEIGHT), duration=15, start=2).frames(FPS):
             file.write(cv2.cvtColor(frame.pixels, cv2.COLOR_BGR2YUV_I420))
 
 
