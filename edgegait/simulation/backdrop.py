@@ -36,7 +36,8 @@ def _sample(texture: Floats, across: Floats, along: Floats) -> Pixels:
 def _mottle(rng: np.random.Generator, cells: int, smooth: bool = True) -> Floats:
     noise = rng.standard_normal((cells, cells, 1), np.float32)
     method = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
-    return np.asarray(cv2.resize(noise, (_TEXELS, _TEXELS), interpolation=method))[..., None]
+    fine = cv2.resize(noise, (_TEXELS, _TEXELS), interpolation=method)
+    return np.asarray(fine, np.float32)[..., None]
 
 
 def _floor(rng: np.random.Generator) -> Floats:
@@ -44,7 +45,7 @@ def _floor(rng: np.random.Generator) -> Floats:
     joints = np.arange(_TEXELS) % 64 < 2
     shade[joints] *= 0.88
     shade[:, joints] *= 0.88
-    return shade * (rng.normal(0, 4) + np.array((150, 160, 168))).astype(np.float32)
+    return shade * np.asarray(rng.normal(0, 4) + np.array((150, 160, 168)), np.float32)
 
 
 def _wall(rng: np.random.Generator) -> Floats:

@@ -124,7 +124,7 @@ def random_body(gender: str, rng: np.random.Generator) -> Body:
     # Women who enlist are further from the public, in build, than men who do.
     for changes, amount in (
         (_COMPACT, group.compact + rng.normal(0, 0.2)),
-        (_UNTRAINED, rng.uniform(0, 1.5 if male else 2.2)),
+        (_UNTRAINED, rng.uniform(0, 1.3 if male else 2.4)),
         (_AGED, max(age - 30, 0) / 40),
     ):
         for name, change in changes.items():
@@ -136,8 +136,8 @@ def random_body(gender: str, rng: np.random.Generator) -> Body:
         age=age,
         bust=bust * sizes["chest_depth"],
         lumbar_hollow=rng.normal(0.034 if male else 0.044, 0.009),
-        upper_back=rng.normal(0.026 if male else 0.018, 0.009),
-        shoulder_slope=rng.normal(0.004 if male else 0, 0.007),
+        upper_back=rng.normal(0.028 if male else 0.016, 0.008),
+        shoulder_slope=rng.normal(0.005 if male else -0.002, 0.006),
         waist_taper=rng.normal(0.97 if male else 0.88, 0.025),
         **sizes,
     )

@@ -55,7 +55,8 @@ class Camera:
 
     def relative(self, points: ArrayLike) -> Floats:
         """World points (..., 3) as (right, down, ahead) of the lens."""
-        return (np.asarray(points, float) - (0, 0, self.height)) @ self.rotation.T
+        seen: Floats = (np.asarray(points, float) - (0, 0, self.height)) @ self.rotation.T
+        return seen
 
     def project(self, points: ArrayLike, size: tuple[int, int]) -> Floats:
         """World points (..., 3) as pixels (..., 2) of a picture of `size` (width, height)."""

@@ -39,8 +39,8 @@ class Faults:
 # Where patches are common, as ranges of Patch's first four fields, and how often.
 _PATCHES = (
     (0.45, ((0.05, 0.14), (-0.06, 0.06), (0.02, 0.04), (0.02, 0.05))),  # the face and neck
-    (0.22, ((0.2, 0.45), (-0.08, 0.08), (0.04, 0.14), (0.04, 0.14))),  # the top
-    (0.15, ((0.1, 0.9), (0, 0), (0.01, 0.04), (1, 1))),  # a rail or skirting board behind
+    (0.15, ((0.2, 0.45), (-0.08, 0.08), (0.04, 0.14), (0.04, 0.14))),  # the top
+    (0.10, ((0.1, 0.9), (0, 0), (0.01, 0.04), (1, 1))),  # a rail or skirting board behind
     (0.15, ((0.55, 0.9), (-0.08, 0.08), (0.05, 0.2), (0.05, 0.3))),  # the legs
     (0.20, ((0.98, 1.02), (0, 0), (0.03, 0.07), (1, 1))),  # the shoes
 )
@@ -60,7 +60,7 @@ def random_faults(tall: float, rng: np.random.Generator) -> Faults:
         ragged=rng.uniform(0.06, 0.22),
         shadow=rng.uniform(0.04, 0.16) if rng.random() < 0.25 else 0,
         patches=patches,
-        broken=int(rng.integers(1, 3)) if rng.random() < 0.15 else 0,
+        broken=int(rng.integers(1, 3)) if rng.random() < 0.1 else 0,
     )
 
 

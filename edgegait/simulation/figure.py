@@ -90,16 +90,16 @@ class _Figure(Sculpture):
             0.03,
         )
         shoulders = self._ring(
-            body.shoulder_height - 0.012,
-            0.62 * blades + 0.38 * nape - ease,
+            body.shoulder_height - 0.016,
+            0.55 * blades + 0.45 * nape - ease,
             0.35 * ribs + 0.65 * (nape + 2 * neck) + ease,
             0.37 * body.shoulder_breadth + ease / 2,
             0.02 + 0.6 * ease,
         )
         collar = outfit.collar + 0.004
         self.collar = self._ring(
-            body.neck_height - 0.02 + collar + body.shoulder_slope,
-            nape - collar,
+            body.neck_height - 0.026 + collar + body.shoulder_slope,
+            nape + 0.008 - collar,
             nape + 1.8 * neck + collar,
             neck + collar + max(2 * body.shoulder_slope, 0),
         )
@@ -183,17 +183,23 @@ class _Figure(Sculpture):
         def section(bone: Bone, z: float, radius: float) -> int:
             return self.ball(bone + side, (x, y, z), (1.08 * radius, 0.92 * radius, radius))
 
-        shoulder = section(Bone.UPPER_ARM, top - 0.008, deltoid)
+        shoulder = section(Bone.UPPER_ARM, top - 0.016, deltoid - 0.003)
+        thick = 0.03 + 0.4 * outfit.ease + outfit.shoulder_pad
+        ridge = self.ball(
+            Bone.CHEST,
+            (x - 0.003, 0.83 * y, body.shoulder_height - 0.008 + body.shoulder_slope / 2),
+            (thick + 0.008, thick + 0.008, thick),
+        )
         biceps = section(
-            Bone.UPPER_ARM, 0.55 * top + 0.45 * bend, 0.95 * body.arm_girth / _TAU + outfit.ease
+            Bone.UPPER_ARM, 0.55 * top + 0.45 * bend, 0.92 * body.arm_girth / _TAU + outfit.ease
         )
         elbow = section(Bone.FOREARM, bend - 0.015, 0.95 * body.forearm_girth / _TAU + sleeve)
-        wrist = section(Bone.FOREARM, cuff + 0.02, body.wrist_girth / _TAU + 0.8 * sleeve)
+        wrist = section(Bone.FOREARM, cuff + 0.02, body.wrist_girth / _TAU + sleeve)
         hand = body.hand_length
         palm = self.ball(
-            Bone.FOREARM + side, (x, y, cuff - 0.33 * hand), (0.22 * hand, 0.15 * hand, 0.31 * hand)
+            Bone.FOREARM + side, (x, y, cuff - 0.33 * hand), (0.2 * hand, 0.14 * hand, 0.29 * hand)
         )
-        self.join(Material.TOP, self.collar, shoulder, biceps)
+        self.join(Material.TOP, self.collar, ridge, shoulder, biceps)
         self.join(Material.TOP if outfit.long_sleeves else Material.SKIN, biceps, elbow, wrist)
         self.join(Material.SKIN, section(Bone.FOREARM, cuff, body.wrist_girth / _TAU), palm)
 

@@ -84,7 +84,7 @@ def random_gait(gender: str, body: Body, rng: np.random.Generator) -> Gait:
 
     old = max(body.age - 50, 0) / 30
     haste = draw(0, 0, 1) - old
-    vigour = float(np.exp(draw(0.08, -0.04, 0.36) + 0.12 * haste))
+    vigour = float(np.exp(draw(0.02, -0.03, 0.36) + 0.12 * haste))
     swing = vigour * np.exp(pair(0, 0.25))
     return Gait(
         period=draw(1.03, 1.09, 0.05) - 0.05 * haste,
@@ -100,19 +100,19 @@ def random_gait(gender: str, body: Body, rng: np.random.Generator) -> Gait:
         sway=draw(0.022, 0.027, 0.006),
         shoulder_turn=draw(4.2, 4.2, 1.5),
         shoulder_rock=draw(0.7, 1.4, 0.7),
-        lean=draw(0.5, 1, 2.8) + 3 * old,
-        side_lean=draw(0, 0, 0.9),
-        stoop=draw(0.028, 0.035, 0.018) + 0.02 * old,
-        nod=draw(2, 2, 8),
+        lean=draw(0, 1.4, 2.2) + 3 * old,
+        side_lean=draw(0, 0, 0.7),
+        stoop=draw(0.029, 0.04, 0.013) + 0.02 * old,
+        nod=draw(0, 0, 6.5),
         glance=draw(0, 0, 10),
-        head_tilt=draw(0, 0, 3),
-        shoulders_forward=draw(-0.026, -0.026, 0.012),
+        head_tilt=draw(0, 0, 2.5),
+        shoulders_forward=draw(-0.026, -0.028, 0.01),
         arm_swing=(min(15 * swing[0], 30), min(13 * swing[1], 30)),
-        arm_bias=pair(draw(-2, -2, 4), 1.5),
-        elbow_bend=pair(draw(19, 19, 6), 3),
+        arm_bias=pair(draw(-0.5, -1, 3.5), 1.5),
+        elbow_bend=pair(draw(16, 16.5, 5.5), 3),
         elbow_swing=(min(11 * swing[0], 26), min(10 * swing[1], 26)),
-        elbows_out=draw(1.5, 4, 2.5),
-        forearms_out=draw(0, -3.5, 4.5),
+        elbows_out=draw(1, 4.7, 2),
+        forearms_out=draw(1, -3.5, 4.5),
         arms_across=draw(21, 26, 13),
     )
 

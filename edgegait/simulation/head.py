@@ -27,17 +27,17 @@ def sculpt_head(sculpture: Sculpture, body: Body, gait: Gait, outfit: Outfit) ->
         Bone.CHEST, (0.6 * gait.stoop - 0.035, 0, body.neck_height - 0.03), (neck, neck, 0.02)
     )
     join(Material.SKIN, throat, on_head(-0.015, 0.7 * tall, (neck, 0.97 * neck, 0.02)))
-    face = on_head(0.2 * long, 0.52 * tall, (0.85 * long, wide, 0.3 * tall))
+    face = on_head(0.18 * long, 0.52 * tall, (0.82 * long, 0.96 * wide, 0.3 * tall))
     chin = on_head(0.55 * long, 0.87 * tall, (0.4 * long, 0.55 * wide, 0.13 * tall))
     join(Material.SKIN, face, chin)
 
     tied = outfit.hair in ("ponytail", "bun")
     if tied:
         volume *= 0.55
-    skull = (long + 0.8 * volume, wide + 0.8 * volume, 0.38 * tall + 0.7 * volume)
+    skull = (long + 0.55 * volume, wide + 0.8 * volume, 0.38 * tall + 0.55 * volume)
     scalp = on_head(-0.003, 0.38 * tall, skull)
     # A head is squarer on top than any one ellipsoid.
-    top = on_head(0, 0.2 * tall, (0.87 * skull[0], 0.9 * skull[1], 0.2 * tall + 0.6 * volume))
+    top = on_head(0, 0.2 * tall, (0.87 * skull[0], 0.9 * skull[1], 0.2 * tall + 0.45 * volume))
     if outfit.hair == "bob":
         radii = (0.85 * long, skull[1] + 0.4 * volume, 0.035)
         ends = [on_head(-0.015, (0.72 + 0.33 * length) * tall, radii)]
@@ -47,8 +47,8 @@ def sculpt_head(sculpture: Sculpture, body: Body, gait: Gait, outfit: Outfit) ->
             on_back(0.02 + 0.2 * length, (0.03, wide + volume, 0.04)),
         ]
     else:
-        nape = 0.58 * tall + 1.5 * length * volume
-        ends = [on_head(-0.4 * long, nape, (0.55 * long + 0.4 * volume, wide, 0.04))]
+        nape = 0.56 * tall + 1.5 * length * volume
+        ends = [on_head(-0.4 * long, nape, (0.55 * long + 0.3 * volume, 0.95 * wide, 0.04))]
     join(Material.HAIR, top, scalp, *ends)
     if tied:
         knot = 0.028 + volume if outfit.hair == "ponytail" else 0.035 + volume

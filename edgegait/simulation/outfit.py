@@ -11,14 +11,14 @@ CONDITIONS = ("normal", "bag", "coat")
 
 # The odds of each style for (women, men).
 _HAIR = {
-    "cropped": (3, 36),
-    "short": (15, 51),
-    "bob": (22, 6),
-    "long": (27, 3),
-    "ponytail": (23, 2.5),
-    "bun": (10, 1.5),
+    "cropped": (2, 37),
+    "short": (13, 55),
+    "bob": (25, 3.5),
+    "long": (27, 1.5),
+    "ponytail": (24, 2),
+    "bun": (9, 1),
 }
-_TOPS = {"fitted": (30, 12), "shirt": (32, 38), "jacket": (32, 42), "padded": (6, 8)}
+_TOPS = {"fitted": (25, 12), "shirt": (33, 38), "jacket": (36, 42), "padded": (6, 8)}
 _LEGWEAR = {"slim": (38, 22), "loose": (40, 68), "shorts": (6, 8.5), "skirt": (13, 1.5)}
 _COATS = {"jacket": (15, 25), "padded": (45, 50), "long": (40, 25)}
 _BAGS = {"backpack": (28, 38), "shoulder": (47, 37), "hand": (25, 25)}
@@ -26,14 +26,14 @@ _HATS = {"none": (93, 91), "cap": (3, 5), "woollen": (4, 4)}
 
 # Ranges of a top's ease, drape and hem; see Outfit.
 _CUTS = {
-    "fitted": ((0.002, 0.007), (0.1, 0.6), (-0.08, 0.03)),
+    "fitted": ((0.002, 0.007), (0.2, 0.8), (-0.08, 0.03)),
     "shirt": ((0.005, 0.014), (0.6, 1.0), (-0.06, 0.1)),
     "jacket": ((0.011, 0.025), (0.75, 1.1), (-0.02, 0.12)),
     "padded": ((0.022, 0.042), (0.9, 1.2), (0.0, 0.18)),
     "long": ((0.014, 0.035), (0.6, 1.1), (0.18, 0.5)),
 }
 # Menswear is cut looser than womenswear.
-_ROOMINESS = (0.8, 1.15)
+_ROOMINESS = (0.75, 1.2)
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,8 @@ def random_outfit(gender: str, condition: str, rng: np.random.Generator) -> Outf
             ease=ease,
             drape=drape,
             hem=hem,
-            flare=rng.uniform(-0.4, 0.8) * ease,
-            shoulder_pad=rng.uniform(0, (0.3, 0.6)[male]) * min(ease, 0.025),
+            flare=rng.uniform(-0.3, 1) * ease,
+            shoulder_pad=rng.uniform(0, (0.25, 0.6)[male]) * min(ease, 0.025),
             long_sleeves=not light or rng.random() < 0.5,
             collar=rng.uniform(0, 0.008 if light else 1.2 * ease),
             hood=not light and rng.random() < 6 * ease,
@@ -95,7 +95,9 @@ def random_outfit(gender: str, condition: str, rng: np.random.Generator) -> Outf
     loose = legwear in ("loose", "shorts")
     outfit = Outfit(
         hair=hair,
-        hair_volume=rng.uniform(0.001, 0.01) if hair == "cropped" else rng.uniform(0.008, 0.024),
+        hair_volume=rng.uniform(0.001, 0.01)
+        if hair == "cropped"
+        else rng.uniform(0.008, 0.023) + (0.004, 0)[male],
         hair_length=rng.random(),
         knot_height=rng.random(),
         hat=pick(_HATS),

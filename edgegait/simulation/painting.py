@@ -6,11 +6,13 @@ from itertools import product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from edgegait.frame import Pixels
 from edgegait.simulation.camera import NEAREST, Camera, Floats
+from edgegait.simulation.gait import Bone
 from edgegait.simulation.person import Person
-from edgegait.simulation.solids import EDGE, Material, fill, fixed_point, outlines
+from edgegait.simulation.solids import EDGE, Material, Solid, fill, fixed_point, outlines
 
 Window = tuple[slice, slice]
 Colour = tuple[float, float, float]
@@ -28,8 +30,6 @@ _COLOURS: dict[Material, tuple[Colour, ...]] = {
     Material.SHOES: ((28, 28, 30), (32, 48, 78), (62, 58, 56)),
     Material.BAG: ((34, 62, 112), (36, 36, 40), (96, 60, 28), (40, 40, 140)),
 }
-# How many metres nearer each material is drawn, so that outer layers cover inner ones.
-_LAYERS = np.array([0, 0.005, 0.035, 0, 0, 0.03])
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,26 @@ def palette(person: Person) -> Floats:
     """A BGR colour for each material."""
     rng = np.random.default_rng([person.seed, 1])
     return np.array([choices[rng.integers(len(choices))] for choices in _COLOURS.values()], float)
+
+
+def _back_to_front(solid: Solid, distances: Floats) -> NDArray[np.intp]:
+    """The order in which to paint links, so that outer layers cover those within them."""
+    bones, materials = solid.bones[solid.links].max(axis=1), solid.materials
+    legs = (bones >= Bone.THIGH) & (bones < Bone.UPPER_ARM)
+    beside = (bones >= Bone.UPPER_ARM) | ((materials == Material.BAG) & (bones != Bone.HEAD))
+    skin = materials == Material.SKIN
+    setback = np.select(
+        [
+            beside & (distances > distances[0] + 0.06),
+            legs & skin,
+            np.isin(materials, (Material.LEGWEAR, Material.SHOES)),
+            legs,
+            skin & (solid.bones[solid.links[:, 0]] == Bone.CHEST),
+            materials == Material.HAIR,
+        ],
+        [3, 2, 1, 0.3, 0.1, 0.005],
+    )
+    return np.argsort(-distances - setback)
 
 
 class Canvas:
@@ -87,7 +107,7 @@ class Canvas:
         solid = person.solid
         middles = ellipsoids[solid.links, :, 3].mean(axis=1)
         distances = np.hypot(middles[:, 0], middles[:, 1])
-        order = np.argsort(_LAYERS[solid.materials] - distances)
+        order = _back_to_front(solid, distances)
         links = np.zeros(self.mask[window].shape, np.uint8)
         polygons = fixed_point(corners)
         for link in order.tolist():
@@ -109,7 +129,7 @@ class Canvas:
         soft = cv2.GaussianBlur(patch, (3, 3), 0.55)
         cv2.copyTo(soft, cv2.dilate(inside, np.ones((3, 3), np.uint8)), patch)
         self.picture[window] = patch
-        self.mask[window] |= inside
+        self.mask[window][links > 0] = 255
         return x + window[1].start, y + window[0].start, width, height
 
     def prop(self, prop: Prop) -> None:

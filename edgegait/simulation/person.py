@@ -43,18 +43,18 @@ class Person:
             gait = _holding(gait, outfit.bag_side, swing=4, bias=-2, bend=6)
         elif outfit.bag == "shoulder" and habit < 0.4:
             gait = _holding(gait, outfit.bag_side, swing=2, bias=-10, bend=30 + 200 * habit)
-        elif habit < 0.06:  # hands in pockets
+        elif habit < 0.05:  # hands in pockets
             for arm in (0, 1):
                 gait = _holding(gait, arm, swing=2, bias=-16, bend=40 + 400 * habit)
             gait = replace(gait, arms_across=35, forearms_out=-14)
-        elif habit < 0.11:  # looking at a phone
+        elif habit < 0.09:  # looking at a phone
             gait = replace(_holding(gait, side, swing=1, bias=3, bend=95), nod=gait.nod + 16)
         return cls(gender, body, gait, outfit, seed)
 
     @cached_property
     def solid(self) -> Solid:
         rng = np.random.default_rng([self.seed, 4])
-        return figure(self.body, self.gait, self.outfit).rumpled(0.0035, rng)
+        return figure(self.body, self.gait, self.outfit).rumpled(0.0025, rng)
 
     @cached_property
     def stride(self) -> float:

@@ -65,18 +65,18 @@ def _to_edge(middle: Floats, way: Floats, least: float, camera: Camera, size: Si
 def demo(size: Size = (960, 540), *, camera: Camera | None = None, seed: int = 0) -> Scene:
     """Six people at varied angles, who enter and leave by the sides and seldom overlap."""
     routes = (
-        (0.6, "normal", [(5.0, 6.2), (-5.0, 6.2)]),
-        (5.6, "normal", [(-6.9, 9.4), (3.9, 4.3)]),
-        (12.4, "bag", [(-3.9, 4.4), (6.9, 9.4)]),
-        (18.0, "coat", [(-4.5, 5.4), (4.5, 5.4)]),
-        (22.5, "normal", [(7.4, 10.0), (1.0, 9.6), (-1.4, 3.8), (-3.4, 3.0)]),
-        (30.5, "normal", [(3.4, 3.6), (1.6, 4.2), (-2.0, 9.4), (-7.4, 10.0)]),
+        (0.6, "normal", [(4.0, 5.2), (-4.0, 5.2)]),
+        (2.6, "normal", [(6.0, 8.4), (-3.1, 3.8)]),
+        (10.2, "bag", [(-3.2, 3.9), (6.0, 8.4)]),
+        (14.0, "coat", [(-3.8, 4.8), (3.8, 4.8)]),
+        (18.0, "normal", [(-6.2, 8.8), (-0.9, 8.8), (0.3, 3.7), (2.9, 3.3)]),
+        (25.0, "normal", [(-3.0, 3.6), (-1.5, 4.0), (-2.6, 8.4), (-6.2, 8.8)]),
     )
     walkers = [
         Walker.along(Person.random(6 * seed + index, condition=condition), *route, start=start)
         for index, (start, condition, route) in enumerate(routes)
     ]
-    camera = camera or Camera(height=1.8, tilt=9, fov=64)
+    camera = camera or Camera(height=1.7, tilt=10, fov=64)
     return Scene(walkers, size=size, camera=camera, seed=seed)
 
 

@@ -106,7 +106,8 @@ def outlines(
     reach = np.sqrt(np.maximum(_along(toward), 1e-6))
     rims = (centres * focal).astype(np.float32) + toward / reach + grow * _DIRECTIONS
     first, second = rims[..., links[:, 0], :, :], rims[..., links[:, 1], :, :]
-    return np.where(_along(first - second) > 0, first, second).swapaxes(-1, -2)
+    corners: Floats = np.where(_along(first - second) > 0, first, second)
+    return corners.swapaxes(-1, -2)
 
 
 def _along(points: Floats) -> Floats:

@@ -85,7 +85,7 @@ def random_viewpoint(view: int, mounting: Mounting, rng: np.random.Generator) ->
     if tilt is None:
         tilt = math.degrees(math.atan2(above, distance)) + rng.uniform(-6, 8)
     return Viewpoint(
-        camera=Camera(height, tilt, roll=float(np.clip(rng.normal(0, 1.3), -5, 5))),
+        camera=Camera(height, tilt, roll=float(np.clip(rng.normal(0, 1), -5, 5))),
         view=view,
         distance=distance,
         bearing=rng.uniform(-14, 14),
