@@ -30,6 +30,7 @@ class Faults:
 
     grow: float = 0.0  # pixels added all round, by blur and bleeding colour
     smoothing: int = 1  # the side of the median filter
+    closing: int = 1  # gaps and notches narrower than this are filled
     ragged: float = 0.0
     shadow: float = 0.0  # the radius in metres of what is taken for the walker under each foot
     patches: tuple[Patch, ...] = ()
@@ -55,10 +56,11 @@ def random_faults(tall: float, rng: np.random.Generator) -> Faults:
         if rng.random() < chance
     )
     return Faults(
-        grow=rng.normal(0.45, 0.35),
+        grow=rng.normal(0.45, 0.42),
         smoothing=int(rng.choice([3, 3, 5] if tall > 110 else [3])),
+        closing=int(rng.choice([3, 5])) if rng.random() < 0.25 else 1,
         ragged=rng.uniform(0.06, 0.22),
-        shadow=rng.uniform(0.04, 0.16) if rng.random() < 0.25 else 0,
+        shadow=0.04 + 0.14 * rng.random() ** 2 if rng.random() < 0.4 else 0,
         patches=patches,
         broken=int(rng.integers(1, 3)) if rng.random() < 0.1 else 0,
     )
@@ -68,7 +70,9 @@ def degrade(masks: Pixels, faults: Faults, rng: np.random.Generator) -> Pixels:
     """Spoil a walk's masks (frames, H, W), each of which is centred on the walker."""
     count, height, width = masks.shape
     side = faults.smoothing
-    contrast = np.asarray(cv2.blur(masks.reshape(-1, width), (side, side)), np.uint8)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (faults.closing, faults.closing))
+    closed = cv2.morphologyEx(masks.reshape(-1, width), cv2.MORPH_CLOSE, disc)
+    contrast = np.asarray(cv2.blur(closed, (side, side)), np.uint8)
     frames = contrast.reshape(masks.shape)
     down = np.linspace(-0.02, 1.02, height, dtype=np.float32)[:, None]
     across = (np.arange(width, dtype=np.float32) - width / 2) / height

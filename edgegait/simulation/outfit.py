@@ -20,8 +20,8 @@ _HAIR = {
 }
 _TOPS = {"fitted": (25, 12), "shirt": (33, 38), "jacket": (36, 42), "padded": (6, 8)}
 _LEGWEAR = {"slim": (38, 22), "loose": (40, 68), "shorts": (6, 8.5), "skirt": (13, 1.5)}
-_COATS = {"jacket": (15, 25), "padded": (45, 50), "long": (40, 25)}
-_BAGS = {"backpack": (28, 38), "shoulder": (47, 37), "hand": (25, 25)}
+_COATS = {"jacket": (17, 22), "padded": (48, 50), "long": (35, 28)}
+_BAGS = {"backpack": (30, 32), "shoulder": (45, 43), "hand": (25, 25)}
 _HATS = {"none": (93, 91), "cap": (3, 5), "woollen": (4, 4)}
 
 # Ranges of a top's ease, drape and hem; see Outfit.
@@ -77,7 +77,8 @@ def random_outfit(gender: str, condition: str, rng: np.random.Generator) -> Outf
 
     def wearing(outfit: Outfit, top: str) -> Outfit:
         ease, drape, hem = (rng.uniform(*limits) for limits in _CUTS[top])
-        ease *= _ROOMINESS[male]
+        # Padding is as thick on anyone.
+        ease += min(ease, 0.016) * (_ROOMINESS[male] - 1)
         light = top in ("fitted", "shirt")
         return replace(
             outfit,

@@ -12,7 +12,7 @@ from edgegait.simulation.viewpoint import Viewpoint
 
 # A prime, so that no step repeats the poses of another.
 FRAMES = 19
-_MARGIN = 3
+_MARGIN = 4
 _WOBBLE = 0.008
 _USUAL_STRIDE = 1.35
 
