@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+export PATH := $(abspath $(BIN)):$(PATH)
 SOURCES := pyproject.toml setup.py $(wildcard native/* models/*.*)
 
 .PHONY: demo test lint bench wheel-aarch64 clean

@@ -21,6 +21,8 @@ DIRECTIVES = {
 }
 # Without contraction, every CPU rounds floating point alike.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
+# Python builds with -fwrapv, which keeps loop indices from being widened and vectorised.
+FLAGS += ["-fno-wrapv"]
 if sysconfig.get_platform().endswith("x86_64"):
     LEVELS = {
         "baseline": ["-march=x86-64-v2"],

@@ -80,9 +80,11 @@ class Frame:
         elif not 0 < width <= stride:
             raise InputError(f"width must be at most the row length {stride}, not {width}")
         planes = array[height:].reshape(2, height // 2, stride // 2)
-        half = (width + 1) // 2
-        chroma = (planes[0, :, :half], planes[1, :, :half])
-        return cls(array[:height, :width], seconds, chroma=chroma, wall_time=wall_time)
+        if width < stride:
+            array, planes = array[:, :width], planes[:, :, : (width + 1) // 2]
+        frame = cls(array[:height], seconds, wall_time=wall_time)
+        frame.chroma = planes[0], planes[1]
+        return frame
 
 
 def _check_bytes(array: object) -> None:

@@ -20,6 +20,7 @@ from edgegait.model import Model
 logger = logging.getLogger(__name__)
 
 MAX_GAP_SECONDS = 2.0
+SETTLED_STEPS = 4
 
 
 class Pipeline:
@@ -207,7 +208,11 @@ class Pipeline:
             return
         evidence.energy = energy = np.empty(SHAPE, np.float32)
         evidence.period, heading = engine.read_walk(slot, self.config.energy_threshold, energy)
-        latest = self.model.predict(energy, self.config.view, heading=heading)
+        view = self.config.view
+        # A straight walk's angle settles early, and estimating it is half a prediction's cost.
+        if view is None and evidence.estimate and steps > SETTLED_STEPS and steps % SETTLED_STEPS:
+            view = evidence.estimate.view
+        latest = self.model.predict(energy, view, heading=heading)
         evidence.add_step(self.model, latest, steps)
 
     def _end_walk(self, engine: Engine, slot: int, track: int, evidence: Evidence) -> list[Walk]:

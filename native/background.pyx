@@ -6,7 +6,9 @@ from libc.stdint cimport int16_t, uint8_t
 from edgegait._native.planes cimport FRACTION, FULL_WEIGHT, TILE, Modes, chroma_index
 
 # Each row is learned from this often, whatever the frame rate; that spreads the cost over frames.
-cdef float VISIT_SECONDS = 0.4
+cdef float VISIT_SECONDS = 0.6
+# At a low frame rate learning slows, rather than take more of one frame than this.
+cdef float MOST_SHARE = 0.1
 # A new model is one noisy picture, so it first takes a few quick, large steps.
 cdef float WARM_SECONDS = 0.2
 cdef float WARM_VISIT_SECONDS = 0.1
@@ -27,6 +29,7 @@ cdef Background new_background(Arena arena, int width, int height, const Kernels
         previous=new_plane(arena, stride, height),
         chroma=new_plane(arena, stride, pairs),
         modes=<Modes*>arena.take(sizeof(Modes) * (stride // TILE) * 2 * pairs),
+        mixed=<uint8_t*>arena.take(stride // TILE * 2 * pairs),
         chroma_mean=<int16_t*>arena.take(2 * stride * pairs),
         expected=new_plane(arena, stride, height),
         alternate=new_plane(arena, stride, height),
@@ -48,7 +51,7 @@ cdef void learn(Background* background, const Bits* frozen, float elapsed) noexc
     cdef bint warming = background.age < WARM_SECONDS
     cdef float visit = WARM_VISIT_SECONDS if warming else VISIT_SECONDS
     background.age += elapsed
-    background.owed += pairs * min(elapsed / visit, 1)
+    background.owed += pairs * min(elapsed / visit, 1 if warming else MOST_SHARE)
     while background.owed >= 1:
         background.kernels.learn(
             &background.planes, frozen, background.next_pair, 1 if warming else 3
@@ -74,7 +77,7 @@ cdef void absorb(Planes* planes, Run run) noexcept nogil:
         modes.mean[0][x % TILE] = planes.luma[at] << FRACTION
         modes.weight[0][x % TILE] = FULL_WEIGHT
         modes.weight[1][x % TILE] = modes.weight[2][x % TILE] = 0
-        planes.expected[at] = planes.alternate[at] = planes.luma[at]
+        planes.expected[at], planes.alternate[at] = planes.luma[at], 0
         at = chroma_index(planes, x, run.y)
         for k in range(at, at + 2):
             planes.expected_chroma[k] = planes.chroma[k]

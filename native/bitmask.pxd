@@ -53,3 +53,12 @@ cdef inline void erase_run(Bits* bits, Run run) noexcept nogil:
     cdef int word
     for word in range(run.x0 >> 6, (run.x1 + 63) >> 6):
         bits.words[run.y * bits.stride + word] &= ~span_in(word, run.x0, run.x1)
+
+
+cdef inline bint is_empty(const Bits* bits, int y) noexcept nogil:
+    cdef const uint64_t* row = bits.words + y * bits.stride
+    cdef uint64_t present = 0
+    cdef Py_ssize_t word
+    for word in range(bits.stride):
+        present |= row[word]
+    return not present

@@ -27,49 +27,60 @@ cdef void paint(Bits* bits, Rect box, bint value) noexcept nogil:
                 bits.words[y * bits.stride + word] &= ~span
 
 
+cdef inline uint64_t repeating_edges(
+    const Bits* bits, const uint64_t* row, int word
+) noexcept nogil:
+    """A word of a row whose end pixels repeat for ever."""
+    cdef uint64_t beyond = -(row[bits.stride - 1] >> ((bits.width - 1) & 63) & 1)
+    if word < 0:
+        return -(row[0] & 1)
+    return beyond if word >= bits.stride else row[word] | beyond & ~span_in(word, 0, bits.width)
+
+
 cdef inline uint64_t majority(
-    const Bits* source, const uint64_t** rows, int word, int size
+    const Bits* source, const uint64_t** rows, int word, int size, bint at_edge
 ) noexcept nogil:
     """Count each pixel's window in bit planes, started so that a majority carries out."""
     cdef int planes = 3 if size <= 3 else 4 if size <= 5 else 6
     cdef int start = (1 << planes) - (size * size // 2 + 1)
-    cdef int spare = 64 * source.stride - source.width
     cdef uint64_t[6] count
-    cdef uint64_t left, middle, right, carry, spill, edge, won = 0
+    cdef uint64_t[3] near
+    cdef uint64_t carry, spill, won = 0
     cdef int row, offset, plane
     for plane in range(planes):
         count[plane] = -<uint64_t>(start >> plane & 1)
     for row in range(size):
-        middle = rows[row][word]
-        left = rows[row][word - 1] if word else -(middle & 1)
-        right = rows[row][word + 1] if word + 1 < source.stride else 0
-        if word + 2 >= source.stride and rows[row][source.stride - 1] >> (63 - spare):
-            edge = ~<uint64_t>0 << (63 - spare)
-            if word + 1 == source.stride:
-                middle |= edge
-                right = ~<uint64_t>0
+        for offset in range(3):
+            if at_edge:
+                near[offset] = repeating_edges(source, rows[row], word + offset - 1)
             else:
-                right |= edge
+                near[offset] = rows[row][word + offset - 1]
         for offset in range(-(size // 2), size - size // 2):
             if offset < 0:
-                carry = middle << -offset | left >> (64 + offset)
+                carry = near[1] << -offset | near[0] >> (64 + offset)
             elif offset > 0:
-                carry = middle >> offset | right << (64 - offset)
+                carry = near[1] >> offset | near[2] << (64 - offset)
             else:
-                carry = middle
+                carry = near[1]
             for plane in range(planes):
                 spill = count[plane] & carry
                 count[plane] ^= carry
                 carry = spill
             won |= carry
-    return won & span_in(word, 0, source.width)
+    return won & span_in(word, 0, source.width) if at_edge else won
 
 
 cdef inline void median_of_size(const Bits* source, int size, Bits* out) noexcept nogil:
     cdef const uint64_t* rows[8]
     cdef uint64_t present
-    cdef int y, row, word
-    for y in range(source.height):
+    cdef int y, row, word, lowest, last_filled = -size
+    clear(out)
+    for y in range(-size, source.height):
+        lowest = y + (size - 1) // 2
+        if 0 <= lowest < source.height and not is_empty(source, lowest):
+            last_filled = lowest
+        if y < 0 or last_filled < y - size // 2:
+            continue
         for row in range(size):
             rows[row] = source.words + source.stride * min(
                 max(y + row - size // 2, 0), source.height - 1
@@ -79,7 +90,12 @@ cdef inline void median_of_size(const Bits* source, int size, Bits* out) noexcep
             for row in range(size):
                 present |= rows[row][word]
             # The words to the sides hold at most half a window, which cannot win alone.
-            out.words[y * out.stride + word] = majority(source, rows, word, size) if present else 0
+            if not present:
+                continue
+            if 0 < word < source.width // 64 - 1:
+                out.words[y * out.stride + word] = majority(source, rows, word, size, False)
+            else:
+                out.words[y * out.stride + word] = majority(source, rows, word, size, True)
 
 
 cdef void median(const Bits* source, int size, Bits* out) noexcept nogil:

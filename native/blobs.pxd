@@ -15,9 +15,12 @@ cdef struct Blobs:
     Blob* items
     int count
     Run* found
-    Run* grouped
     int* labels
+    int* parents
+    Run* grouped
+    int grouped_count
 
 
 cdef Blobs new_blobs(Arena arena, int width, int height) except *
 cdef void find_blobs(const Bits* mask, Blobs* blobs) noexcept nogil
+cdef void find_remains(const Bits* mask, Blobs* blobs, Blob* blob) noexcept nogil

@@ -2,33 +2,40 @@
 
 from libc.stdint cimport uint64_t
 
-from edgegait._native.bitmask cimport lowest_bit, new_bits, pack
-from edgegait._native.shapes cimport MAX_SIDE, union_of
+from edgegait._native.bitmask cimport is_empty, lowest_bit, new_bits, pack, span_in
+from edgegait._native.shapes cimport MAX_SIDE, bounds_of
 
 
 cdef Blobs new_blobs(Arena arena, int width, int height) except *:
     cdef size_t most_runs = <size_t>((width + 1) // 2) * height
+    # Twice the most that a mask can hold leaves room for `find_remains`.
     return Blobs(
-        <Blob*>arena.take(sizeof(Blob) * ((width + 1) // 2) * ((height + 1) // 2)),
-        0,
-        <Run*>arena.take(sizeof(Run) * most_runs),
-        <Run*>arena.take(sizeof(Run) * most_runs),
-        <int*>arena.take(sizeof(int) * most_runs),
+        items=<Blob*>arena.take(2 * sizeof(Blob) * ((width + 1) // 2) * ((height + 1) // 2)),
+        count=0,
+        found=<Run*>arena.take(sizeof(Run) * most_runs),
+        labels=<int*>arena.take(sizeof(int) * most_runs),
+        parents=<int*>arena.take(sizeof(int) * most_runs),
+        grouped=<Run*>arena.take(2 * sizeof(Run) * most_runs),
+        grouped_count=0,
     )
 
 
-cdef inline int root_of(int* parents, int run) noexcept nogil:
-    while parents[run] != run:
-        parents[run] = parents[parents[run]]
-        run = parents[run]
-    return run
+cdef inline int root_of(int* parents, int label) noexcept nogil:
+    while parents[label] != label:
+        parents[label] = parents[parents[label]]
+        label = parents[label]
+    return label
 
 
-cdef inline int add_runs(const Bits* mask, int y, Run* runs, int count) noexcept nogil:
+cdef inline int add_runs(const Bits* mask, Run span, Run* runs, int count) noexcept nogil:
+    """Append the runs of the mask that lie within a span of one row."""
+    cdef const uint64_t* row = mask.words + span.y * mask.stride
     cdef uint64_t bits, flips, inside = 0
     cdef int word, x
-    for word in range(mask.stride):
-        bits = mask.words[y * mask.stride + word]
+    for word in range(span.x0 >> 6, (span.x1 + 63) >> 6):
+        if not row[word] | inside:
+            continue
+        bits = row[word] & span_in(word, span.x0, span.x1)
         flips = bits ^ (bits << 1 | inside)
         while flips:
             x = 64 * word + lowest_bit(flips)
@@ -36,57 +43,82 @@ cdef inline int add_runs(const Bits* mask, int y, Run* runs, int count) noexcept
             if inside:
                 runs[count - 1].x1 = x
             else:
-                runs[count] = Run(y, x, mask.width)
+                runs[count] = Run(span.y, x, span.x1)
                 count += 1
             inside ^= 1
     return count
 
 
-cdef void find_blobs(const Bits* mask, Blobs* blobs) noexcept nogil:
-    """Blobs come in the order of their first pixels."""
-    cdef Run* runs = blobs.found
-    cdef int* labels = blobs.labels
-    cdef Blob* blob
-    cdef Rect box
-    cdef int y, i, other, mine, theirs, above, row_start = 0, count = 0
-    for y in range(mask.height):
-        above, row_start = row_start, count
-        count = add_runs(mask, y, runs, count)
-        for i in range(row_start, count):
-            labels[i] = mine = i
-            while above < row_start and runs[above].x1 < runs[i].x0:
-                above += 1
-            other = above
-            while other < row_start and runs[other].x0 <= runs[i].x1:
-                theirs = root_of(labels, other)
-                labels[max(mine, theirs)] = min(mine, theirs)
-                mine = min(mine, theirs)
-                other += 1
-
-    # A parent always comes before its child, so one pass turns parents into blob numbers.
-    blobs.count = 0
+cdef int label_runs(const Run* runs, int count, int* labels, int* parents) noexcept nogil:
+    """Give each run a label that it shares, through `parents`, with the runs that it touches."""
+    cdef int i, x0, x1, y, label, other, above = 0, row_start = 0, used = 0
     for i in range(count):
-        box = Rect(runs[i].x0, runs[i].y, runs[i].x1, runs[i].y + 1)
-        if labels[i] == i:
-            labels[i] = blobs.count
-            blobs.items[blobs.count] = Blob(box, 0, NULL, 0)
+        y, x0, x1 = runs[i].y, runs[i].x0, runs[i].x1
+        if y != runs[row_start].y:
+            above = row_start if runs[row_start].y == y - 1 else i
+            row_start = i
+        while above < row_start and runs[above].x1 < x0:
+            above += 1
+        if above == row_start or runs[above].x0 > x1:
+            labels[i] = parents[used] = used
+            used += 1
+            continue
+        labels[i] = labels[above]
+        while runs[above].x1 < x1 and above + 1 < row_start and runs[above + 1].x0 <= x1:
+            above += 1
+            label, other = root_of(parents, labels[i]), root_of(parents, labels[above])
+            parents[max(label, other)] = min(label, other)
+    return used
+
+
+cdef void add_blobs(Blobs* blobs, int count) noexcept nogil:
+    """Join the first `count` found runs into blobs, in the order of their first pixels."""
+    cdef const Run* runs = blobs.found
+    cdef int* labels = blobs.labels
+    cdef int* numbers = blobs.parents
+    cdef Blob* items = blobs.items
+    cdef Blob* blob
+    cdef int i, k, area, first = blobs.count
+    # A parent always comes before its child, so one pass turns parents into blob numbers.
+    for i in range(label_runs(runs, count, labels, numbers)):
+        if numbers[i] == i:
+            numbers[i], items[blobs.count].run_count = blobs.count, 0
             blobs.count += 1
         else:
-            labels[i] = labels[labels[i]]
-        blob = &blobs.items[labels[i]]
-        blob.box = union_of(blob.box, box)
-        blob.area += box.x1 - box.x0
-        blob.run_count += 1
-    other = 0
-    for i in range(blobs.count):
-        blob = &blobs.items[i]
-        blob.runs = blobs.grouped + other
-        other += blob.run_count
-        blob.run_count = 0
+            numbers[i] = numbers[numbers[i]]
     for i in range(count):
-        blob = &blobs.items[labels[i]]
-        blob.runs[blob.run_count] = runs[i]
-        blob.run_count += 1
+        items[numbers[labels[i]]].run_count += 1
+    # Each blob's runs are filled from the back.
+    for i in range(first, blobs.count):
+        blobs.grouped_count += items[i].run_count
+        items[i].runs = blobs.grouped + blobs.grouped_count
+    for i in range(count - 1, -1, -1):
+        blob = &items[numbers[labels[i]]]
+        blob.runs -= 1
+        blob.runs[0] = runs[i]
+    for i in range(first, blobs.count):
+        blob, area = &items[i], 0
+        for k in range(blob.run_count):
+            area += blob.runs[k].x1 - blob.runs[k].x0
+        blob.box, blob.area = bounds_of(blob.runs, blob.run_count), area
+
+
+cdef void find_blobs(const Bits* mask, Blobs* blobs) noexcept nogil:
+    cdef int y, count = 0
+    for y in range(mask.height):
+        if not is_empty(mask, y):
+            count = add_runs(mask, Run(y, 0, mask.width), blobs.found, count)
+    blobs.count = blobs.grouped_count = 0
+    add_blobs(blobs, count)
+
+
+cdef void find_remains(const Bits* mask, Blobs* blobs, Blob* blob) noexcept nogil:
+    """Empty a blob of `find_blobs` that lost pixels, and append the blobs that are left of it."""
+    cdef int i, count = 0
+    for i in range(blob.run_count):
+        count = add_runs(mask, blob.runs[i], blobs.found, count)
+    blob.area = blob.run_count = 0
+    add_blobs(blobs, count)
 
 
 def measure_blobs(const unsigned char[:, :] mask):

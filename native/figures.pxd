@@ -5,6 +5,7 @@ from edgegait._native.shapes cimport Rect, Run
 cdef enum:
     MAX_FIGURES = 256
     MAX_PIECES = 12
+    LEAST_HEIGHT = 14
 
 
 cdef struct Figure:

@@ -10,10 +10,9 @@ cdef float LEAST_FILL = 0.125
 
 
 cdef void measure(Figure* figure, int x0, int x1) noexcept nogil:
-    """Set the box, area and middle from the figure's pixels between two columns."""
+    """Set the box and area from the figure's pixels between two columns."""
     cdef Rect box = Rect(x1, MAX_SIDE, x0, 0)
     cdef const Run* runs
-    cdef long moment = 0
     cdef int i, k, left, right, area = 0
     for i in range(figure.piece_count):
         runs = figure.pieces[i].runs
@@ -21,9 +20,8 @@ cdef void measure(Figure* figure, int x0, int x1) noexcept nogil:
             left, right = max(runs[k].x0, x0), min(runs[k].x1, x1)
             if left < right:
                 area += right - left
-                moment += (right + left) * (right - left)
                 box = union_of(box, Rect(left, runs[k].y, right, runs[k].y + 1))
-    figure.box, figure.area, figure.x = box, area, 0.5 * moment / max(area, 1)
+    figure.box, figure.area = box, area
 
 
 cdef void join(Figure* figure, Figure* part) noexcept nogil:
@@ -81,7 +79,9 @@ cdef inline bint are_stacked(const Figure* a, const Figure* b) noexcept nogil:
     return a.area + b.area > LEAST_FILL * height * height
 
 
-cdef int join_parts(Figure* items, int count, const Expected* bodies, int body_count) noexcept nogil:
+cdef int join_parts(
+    Figure* items, int count, const Expected* bodies, int body_count
+) noexcept nogil:
     cdef int[MAX_FIGURES] homes
     cdef int i, k
     cdef bint joined = True
@@ -106,7 +106,7 @@ cdef int join_parts(Figure* items, int count, const Expected* bodies, int body_c
                     joined = True
     k = 0
     for i in range(count):
-        if items[i].area:
+        if items[i].area and height_of(items[i].box) >= LEAST_HEIGHT:
             items[k] = items[i]
             k += 1
     return k
@@ -116,7 +116,7 @@ cdef void count_columns(const Figure* figure, int* columns) noexcept nogil:
     """The figure's pixels in each column of its box."""
     cdef const Run* runs
     cdef Rect box = figure.box
-    cdef int i, k
+    cdef int i, k, total = 0
     memset(columns, 0, sizeof(int) * (width_of(box) + 1))
     for i in range(figure.piece_count):
         runs = figure.pieces[i].runs
@@ -125,7 +125,8 @@ cdef void count_columns(const Figure* figure, int* columns) noexcept nogil:
                 columns[max(runs[k].x0 - box.x0, 0)] += 1
                 columns[min(runs[k].x1, box.x1) - box.x0] -= 1
     for i in range(width_of(box)):
-        columns[i + 1] += columns[i]
+        total += columns[i]
+        columns[i] = total
 
 
 cdef int find_valley(const int* columns, int width, int height) noexcept nogil:
@@ -133,6 +134,8 @@ cdef int find_valley(const int* columns, int width, int height) noexcept nogil:
     cdef int[MAX_SIDE] right_peak
     cdef int x, peak = 0, lower, valley = 0, margin = height // 6
     cdef float deepest = 0.62
+    if 3 * width < height:
+        return 0
     for x in range(width - 1, -1, -1):
         right_peak[x] = peak = max(peak, columns[x])
     peak = 0
@@ -164,16 +167,20 @@ cdef bint part_bodies(Figure* figure, const int* columns, Figure* second) noexce
     return True
 
 
-cdef void trim_threads(Figure* figure, const int* columns) noexcept nogil:
-    """Leave out of the box what is too thin for a limb, such as a tape or a shadow."""
-    cdef int left = 0, right = width_of(figure.box), thin = height_of(figure.box) // 16
-    cdef int toe = thin + 1
+cdef void finish(Figure* figure, const int* columns) noexcept nogil:
+    """Find the middle, and leave out of the box what is too thin for a limb, such as a tape."""
+    cdef int x, left = 0, right = width_of(figure.box), thin = height_of(figure.box) // 16
+    cdef long moment = 0
+    for x in range(right):
+        moment += x * columns[x]
+    figure.x = figure.box.x0 + 0.5 + <double>moment / figure.area
     while left < right - 1 and columns[left] <= thin:
         left += 1
     while right - 1 > left and columns[right - 1] <= thin:
         right -= 1
-    figure.box.x1 = min(figure.box.x0 + right + toe, figure.box.x1)
-    figure.box.x0 += max(left - toe, 0)
+    # A toe is as thin, so some of it stays.
+    figure.box.x1 = min(figure.box.x0 + right + thin + 1, figure.box.x1)
+    figure.box.x0 += max(left - thin - 1, 0)
 
 
 cdef void find_figures(
@@ -203,8 +210,7 @@ cdef void find_figures(
         if count < MAX_FIGURES and part_bodies(&items[i], columns, &items[count]):
             count += 1
         else:
-            measure(&items[i], items[i].box.x0, items[i].box.x1)
-            trim_threads(&items[i], columns)
+            finish(&items[i], columns)
             i += 1
     figures.count = count
 

@@ -23,7 +23,7 @@ cdef struct Foreground:
 
 
 cdef void set_up_foreground(
-    Foreground* foreground, Arena arena, int width, int height, int median, const Kernels* kernels
+    Foreground* foreground, Arena arena, int width, int height, int window, const Kernels* kernels
 ) except *
 cdef void find_changes(Foreground* foreground, float elapsed) noexcept nogil
 cdef void clean_mask(Foreground* foreground) noexcept nogil

@@ -19,11 +19,11 @@ cdef float EARLY_SECONDS = 2
 
 
 cdef void set_up_foreground(
-    Foreground* foreground, Arena arena, int width, int height, int median, const Kernels* kernels
+    Foreground* foreground, Arena arena, int width, int height, int window, const Kernels* kernels
 ) except *:
     foreground.background = new_background(arena, width, height, kernels)
     foreground.blobs = new_blobs(arena, width, height)
-    foreground.median_size = median
+    foreground.median_size = window
     foreground.evidence.changed = new_bits(arena, width, height)
     foreground.evidence.shade = new_bits(arena, width, height)
     foreground.evidence.soft = new_bits(arena, width, height)
@@ -86,8 +86,7 @@ cdef void find_bodies(Foreground* foreground, float elapsed) noexcept nogil:
             &foreground.blobs,
         )
     find_blobs(&foreground.mask, &foreground.blobs)
-    if drop_floor_shadows(&foreground.evidence, &foreground.blobs, &foreground.mask):
-        find_blobs(&foreground.mask, &foreground.blobs)
+    drop_floor_shadows(&foreground.evidence, &foreground.blobs, &foreground.mask)
     drop_clutter(&foreground.evidence, &foreground.blobs, &foreground.mask)
 
 

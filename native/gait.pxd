@@ -9,6 +9,7 @@ cdef enum:
     KEPT = 80
     # A walk of this many silhouettes has said all that it can.
     MOST_FRAMES = 2048
+    FEW_RUNS = 1800
 
 
 cdef enum Progress:
@@ -29,6 +30,12 @@ cdef struct Walk:
     float period, across, toward
 
 
+cdef union Shape:
+    # Runs wait unaligned, as many never enter a GEI; a body of more runs is aligned at once.
+    Run[FEW_RUNS] runs
+    uint8_t[GEI_PIXELS] aligned
+
+
 cdef struct Gait:
     # A ring of the latest silhouettes, of which the newest `fresh` are in no step yet.
     Pose[KEPT] poses
@@ -41,7 +48,8 @@ cdef struct Gait:
     int chosen_count, chosen_steps
     # How many of them are the first step of a stretch.
     int leading
-    uint8_t[KEPT][GEI_PIXELS] aligned
+    int[KEPT] run_counts
+    Shape[KEPT] shapes
 
 
 cdef void forget_gait(Gait* gait) noexcept nogil

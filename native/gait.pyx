@@ -1,7 +1,7 @@
 """Picks whole gait cycles from a track's silhouettes, and sums them step by step."""
 
 from libc.math cimport fabsf, sqrtf
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from edgegait._native.pose cimport measure_pose
 from edgegait._native.rhythm cimport Course, Rhythm, find_course, find_rhythm
@@ -119,6 +119,7 @@ cdef Progress find_step(Gait* gait, const Walk* walk, float focal_length) noexce
     cdef double start = now - rhythm.period + spacing / 2
     if not in_stride and pose_before(gait, gait.fresh - 1).time > start + spacing:
         gait.cycle_due = now + pose_before(gait, gait.fresh - 1).time - start - spacing
+        gait.next_try = max(gait.next_try, min(gait.cycle_due - 0.15, now + 0.15))
         return NO_WALK if gait.fresh == gait.count and span > 1.5 else WAITING
 
     cdef int whole = poses_since(gait, start, gait.count, poses)
@@ -166,7 +167,11 @@ cdef Progress add_silhouette(
     cdef Pose* pose = &gait.poses[gait.newest]
     pose.time, pose.frame = time, frame
     measure_pose(runs, count, box, pose)
-    align(runs, count, gait.aligned[gait.newest])
+    gait.run_counts[gait.newest] = count
+    if count <= FEW_RUNS:
+        memcpy(gait.shapes[gait.newest].runs, runs, count * sizeof(Run))
+    else:
+        align(runs, count, gait.shapes[gait.newest].aligned)
     if time < (gait.step_end if gait.period else gait.next_try):
         return WAITING
     return find_step(gait, walk, focal_length)
@@ -178,6 +183,8 @@ cdef void start_walk(Walk* walk) noexcept nogil:
 
 cdef void extend_walk(Walk* walk, const Gait* gait) noexcept nogil:
     """Add the step or cycle that the gait just found."""
+    cdef uint8_t[GEI_PIXELS] scratch
+    cdef const uint8_t* aligned
     cdef int i
     if not walk.steps:
         memset(walk, 0, sizeof(Walk))
@@ -193,9 +200,13 @@ cdef void extend_walk(Walk* walk, const Gait* gait) noexcept nogil:
         walk.stretch_steps, walk.stretch_start = 0, walk.all_steps.count
     for i in range(gait.chosen_count):
         walk.frames[walk.all_steps.count] = gait.poses[gait.chosen[i]].frame
-        accumulate(&walk.all_steps, gait.aligned[gait.chosen[i]])
+        aligned = &gait.shapes[gait.chosen[i]].aligned[0]
+        if gait.run_counts[gait.chosen[i]] <= FEW_RUNS:
+            align(gait.shapes[gait.chosen[i]].runs, gait.run_counts[gait.chosen[i]], scratch)
+            aligned = scratch
+        accumulate(&walk.all_steps, aligned)
         if i < gait.leading:
-            accumulate(&walk.first_step, gait.aligned[gait.chosen[i]])
+            accumulate(&walk.first_step, aligned)
     walk.steps += gait.chosen_steps
     walk.stretch_steps += gait.chosen_steps
     cdef float share = <float>gait.chosen_steps / walk.steps

@@ -1,4 +1,4 @@
-"""A coarse picture of someone's clothes, to follow them through a crossing. It dies with its track."""
+"""A coarse picture of someone's clothes, to follow them through a crossing. It is never kept."""
 
 from libc.math cimport fabsf
 from libc.string cimport memset

@@ -15,6 +15,7 @@ from edgegait._native.planes cimport (
 
 cdef extern from "bits.h" nogil:
     uint64_t pack_flags(const uint8_t* flags)
+    void prefetch "__builtin_prefetch"(const void*)
 
 include "pixels_read.pxi"
 include "pixels_detect.pxi"

@@ -87,9 +87,7 @@ cdef inline void classify(
         unlike = flag(own > limit) | flag(
             colour_change[i] > capped_sum(chroma_floor, tolerance[i] >> 2)
         )
-        recurring = flag(alternate[i] != expected[i]) & flag(
-            distance(luma[i], alternate[i]) <= limit
-        )
+        recurring = flag(alternate[i] != 0) & flag(distance(luma[i], alternate[i]) <= limit)
         # A blurred outline is cut at 3/8 of its step, so that contrast does not fatten a body.
         strength = capped_sum(own, colour_change[i])
         changed[i] = unlike & ~recurring & flag(

@@ -39,8 +39,11 @@ cdef struct Planes:
     uint8_t* chroma
     # The mixture, and what each frame needs of it, as bytes.
     Modes* modes
+    # For each tile, whether a second Gaussian has any weight to speak of.
+    uint8_t* mixed
     int16_t* chroma_mean
     uint8_t* expected
+    # A second background level that recurs, or 0.
     uint8_t* alternate
     uint8_t* tolerance
     uint8_t* expected_chroma

@@ -91,7 +91,8 @@ cdef void relight(Background* background, const Bits* occupied, Light light) noe
                 across = bridge_from(relit, x, y, 1, 0)
             if y == 0 or not bit_at(occupied, x, y - 1):
                 down[x] = bridge_from(relit, x, y, 0, 1)
-            change = (change_at(across, x) + change_at(down[x], y)) / (across.weight + down[x].weight)
+            change = change_at(across, x) + change_at(down[x], y)
+            change /= across.weight + down[x].weight
             at = y * planes.stride + x
             change *= response(relit, planes.expected[at])
             scene.luma[at] = lrintf(min(max(planes.expected[at] + change, 0), 255))

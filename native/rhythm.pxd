@@ -16,5 +16,7 @@ cdef struct Course:
     float height, growth
 
 
-cdef Rhythm find_rhythm(const Pose** poses, int count, float shortest, float longest) noexcept nogil
+cdef Rhythm find_rhythm(
+    const Pose** poses, int count, float shortest, float longest
+) noexcept nogil
 cdef Course find_course(const Pose** poses, int count, float focal_length) noexcept nogil

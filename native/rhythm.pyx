@@ -86,7 +86,9 @@ cdef void isolate_bob(
         terms[i][BOB] *= min(WALKING_BOB * WALKING_BOB / norm, 1)
 
 
-cdef Rhythm find_rhythm(const Pose** poses, int count, float shortest, float longest) noexcept nogil:
+cdef Rhythm find_rhythm(
+    const Pose** poses, int count, float shortest, float longest
+) noexcept nogil:
     """From the side the legs spread once a step; from the front the lower foot alternates.
 
     Between the two, every signal has some of both rates.

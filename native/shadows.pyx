@@ -2,12 +2,12 @@
 
 from libc.stdint cimport uint64_t
 
-from edgegait._native.bitmask cimport count_in_run, erase_run, span_in, widened
-from edgegait._native.blobs cimport Blob
+from edgegait._native.bitmask cimport count_in_run, erase_run, is_empty, span_in, widened
+from edgegait._native.blobs cimport Blob, find_remains
 from edgegait._native.shapes cimport Run, height_of, width_of
 
 # The lowest share of a body, where its shadow on the floor joins it.
-cdef float FLOOR_SHARE = 0.3
+cdef float FLOOR_SHARE = 0.2
 cdef int LEAST_AREA = 8
 
 
@@ -32,6 +32,8 @@ cdef void drop_soft_shadows(Evidence* evidence) noexcept nogil:
     cdef const uint64_t* soft
     cdef uint64_t outside
     for y in range(evidence.changed.height):
+        if is_empty(&evidence.soft, y):
+            continue
         changed = evidence.changed.words + y * stride
         soft = evidence.soft.words + y * stride
         for word in range(stride):
@@ -48,18 +50,26 @@ cdef void drop_soft_shadows(Evidence* evidence) noexcept nogil:
 cdef bint drop_floor_shadow(const Bits* shade, const Blob* blob, Bits* mask) noexcept nogil:
     cdef int height = height_of(blob.box)
     cdef int floor_top = blob.box.y1 - <int>(FLOOR_SHARE * height)
-    cdef int i, word, at, legs = 0, shaded_legs = 0
+    cdef int i, word, at, legs = 0, shaded_legs = 0, shaded_floor = 0, first = blob.run_count
     cdef uint64_t dropped, any_dropped = 0
     cdef Run run
-    for i in range(blob.run_count):
+    for i in range(blob.run_count - 1, -1, -1):
         run = blob.runs[i]
-        if floor_top - height // 8 <= run.y < floor_top + height // 10:
+        if run.y >= floor_top:
+            shaded_floor += count_in_run(shade, run)
+            first = i
+        elif run.y >= floor_top - height // 4:
             legs += run.x1 - run.x0
             shaded_legs += count_in_run(shade, run)
-        if run.y < floor_top + height // 10:
-            continue
+        else:
+            break
+    # The blurred rim of a dark leg is shade too, but too little to matter.
+    if 25 * shaded_floor < blob.area:
+        return False
+    for i in range(first, blob.run_count):
+        run = blob.runs[i]
+        at = run.y * mask.stride
         for word in range(run.x0 >> 6, (run.x1 + 63) >> 6):
-            at = run.y * mask.stride
             dropped = shade.words[at + word] & span_in(word, run.x0, run.x1)
             # Legs that look like shade hang from the body above; a shadow beside them does not.
             if 5 * shaded_legs > legs:
@@ -69,14 +79,14 @@ cdef bint drop_floor_shadow(const Bits* shade, const Blob* blob, Bits* mask) noe
     return any_dropped != 0
 
 
-cdef bint drop_floor_shadows(const Evidence* evidence, const Blobs* blobs, Bits* mask) noexcept nogil:
-    """Remove the shade round each blob's feet; returns whether the mask changed."""
-    cdef bint changed = False
-    cdef int i
-    for i in range(blobs.count):
-        if height_of(blobs.items[i].box) >= 24:
-            changed |= drop_floor_shadow(&evidence.shade, &blobs.items[i], mask)
-    return changed
+cdef void drop_floor_shadows(const Evidence* evidence, Blobs* blobs, Bits* mask) noexcept nogil:
+    """Remove the shade round each blob's feet."""
+    cdef Blob* blob
+    cdef int i, count = blobs.count
+    for i in range(count):
+        blob = &blobs.items[i]
+        if height_of(blob.box) >= 24 and drop_floor_shadow(&evidence.shade, blob, mask):
+            find_remains(mask, blobs, blob)
 
 
 cdef bint is_clutter(const Bits* shade, const Blob* blob) noexcept nogil:

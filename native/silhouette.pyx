@@ -1,6 +1,6 @@
 """Silhouette alignment and the GEI sum, shared by the camera and training."""
 
-from libc.math cimport ceil, floor, lrint
+from libc.math cimport lrint, lrintf
 from libc.stdint cimport int16_t, uint16_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
@@ -32,9 +32,41 @@ cdef double median_column(const Run* runs, int count, Rect box) noexcept nogil:
     return first
 
 
-cdef inline int16_t place(int x, double centre, double scale, int reach) noexcept nogil:
-    cdef long at = lrint((x - centre) * scale * SUBPIXELS) + GEI_WIDTH * SUBPIXELS // 2
-    return min(max(at, -reach), GEI_WIDTH * SUBPIXELS + reach)
+cdef struct Lines:
+    # Resamples one source row after another across the 88 columns, keeping the last two.
+    const Run* run
+    const Run* end
+    int y
+    double centre, scale
+    int16_t reach
+    uint16_t to_byte
+    int16_t[GEI_WIDTH] window_start
+    uint16_t[2][GEI_WIDTH] values
+
+
+cdef inline int16_t place(const Lines* lines, int x) noexcept nogil:
+    cdef long at = lrint((x - lines.centre) * lines.scale * SUBPIXELS) + GEI_WIDTH * SUBPIXELS // 2
+    return min(max(at, -lines.reach), GEI_WIDTH * SUBPIXELS + lines.reach)
+
+
+cdef inline void read_line(Lines* lines) noexcept nogil:
+    cdef int16_t[GEI_WIDTH] covered
+    cdef int16_t left, right, start, window = 2 * lines.reach
+    cdef uint16_t to_byte = lines.to_byte
+    cdef int x, parity = lines.y & 1
+    for x in range(GEI_WIDTH):
+        covered[x] = 0
+    while lines.run < lines.end and lines.run.y == lines.y:
+        left, right = place(lines, lines.run.x0), place(lines, lines.run.x1)
+        lines.run += 1
+        for x in range(GEI_WIDTH):
+            start = lines.window_start[x]
+            covered[x] += max(
+                <int16_t>(min(right, <int16_t>(start + window)) - max(left, start)), <int16_t>0
+            )
+    for x in range(GEI_WIDTH):
+        lines.values[parity][x] = <uint32_t><uint16_t>(2 * covered[x]) * to_byte >> 16
+    lines.y += 1
 
 
 cdef void align(const Run* runs, int count, uint8_t* aligned) noexcept nogil:
@@ -45,47 +77,41 @@ cdef void align(const Run* runs, int count, uint8_t* aligned) noexcept nogil:
     """
     cdef Rect box = bounds_of(runs, count)
     cdef int height = box.y1 - box.y0
-    cdef double centre = median_column(runs, count, box)
-    cdef double scale = <double>GEI_HEIGHT / height
-    cdef double half_rows = max(1.0, 1 / scale) / 2
-    cdef int16_t reach = lrint(max(1.0, scale) * SUBPIXELS / 2)
-    cdef uint16_t to_byte = (255 * 32768 + reach - 1) // reach >> 1
-    cdef int16_t[GEI_WIDTH] window_start, window_end, covered
-    cdef uint16_t[2][GEI_WIDTH] lines
+    cdef Lines lines
+    lines.run, lines.end, lines.y = runs, runs + count, box.y0
+    lines.centre, lines.scale = median_column(runs, count, box), <double>GEI_HEIGHT / height
+    lines.reach = lrint(max(1.0, lines.scale) * SUBPIXELS / 2)
+    lines.to_byte = (255 * 16384 + lines.reach - 1) // lines.reach
+    memset(lines.values, 0, sizeof(lines.values))
     cdef uint16_t[GEI_WIDTH] blend
-    cdef uint16_t weight
-    cdef int16_t left, right, overlap
-    cdef double top, bottom, per_row
-    cdef int x, y, row, spent, next_run = 0, next_line = 0
+    cdef uint16_t[2] weights
+    cdef int x, y, row, top, bottom, spent, share
+    # Source rows are counted in 256ths, in which an output row is twice the height.
+    cdef int half_window = max(height, 128)
+    cdef float per_row
 
     for x in range(GEI_WIDTH):
-        window_start[x] = x * SUBPIXELS + SUBPIXELS // 2 - reach
-        window_end[x] = window_start[x] + 2 * reach
+        lines.window_start[x] = x * SUBPIXELS + SUBPIXELS // 2 - lines.reach
     for row in range(GEI_HEIGHT):
-        top = max(0.0, (row + 0.5) / scale - half_rows)
-        bottom = min(<double>height, (row + 0.5) / scale + half_rows)
-        per_row = 256 / (bottom - top)
+        top = max((2 * row + 1) * height - half_window, 0)
+        bottom = min((2 * row + 1) * height + half_window, 256 * height)
+        per_row = <float>256 / (bottom - top)
         spent = 0
-        memset(blend, 0, sizeof(blend))
-        for y in range(<int>floor(top + 1e-6), <int>ceil(bottom - 1e-6)):
-            if y == next_line:
-                next_line += 1
-                memset(covered, 0, sizeof(covered))
-                while next_run < count and runs[next_run].y == box.y0 + y:
-                    left = place(runs[next_run].x0, centre, scale, reach)
-                    right = place(runs[next_run].x1, centre, scale, reach)
-                    next_run += 1
-                    for x in range(GEI_WIDTH):
-                        overlap = min(right, window_end[x]) - max(left, window_start[x])
-                        covered[x] += max(overlap, <int16_t>0)
-                for x in range(GEI_WIDTH):
-                    lines[y & 1][x] = <uint32_t><uint16_t>(2 * covered[x]) * to_byte >> 16
-            weight = lrint((min(y + 1.0, bottom) - top) * per_row) - spent
-            spent += weight
-            for x in range(GEI_WIDTH):
-                blend[x] += <uint16_t>(lines[y & 1][x] * weight)
         for x in range(GEI_WIDTH):
-            aligned[row * GEI_WIDTH + x] = <uint16_t>(blend[x] + 128) >> 8
+            blend[x] = 128
+        # Rows go in pairs; enlarging needs just one.
+        for y in range(top >> 8, (bottom + 255) >> 8, 2):
+            while lines.y - box.y0 < min(y + 2, (bottom + 255) >> 8):
+                read_line(&lines)
+            for x in range(2):
+                share = lrintf((min(256 * (y + x + 1), bottom) - top) * per_row)
+                weights[(box.y0 + y + x) & 1], spent = share - spent, share
+            for x in range(GEI_WIDTH):
+                blend[x] += <uint16_t>(
+                    lines.values[0][x] * weights[0] + lines.values[1][x] * weights[1]
+                )
+        for x in range(GEI_WIDTH):
+            aligned[row * GEI_WIDTH + x] = blend[x] >> 8
 
 
 cdef void accumulate(EnergySum* energy, const uint8_t* aligned) noexcept nogil:

@@ -4,7 +4,9 @@ from libc.math cimport fabsf, sqrtf
 from libc.string cimport memset
 
 from edgegait._native.bitmask cimport Bits, clear, paint
-from edgegait._native.figures cimport MAX_FIGURES, Expected, Figure, find_figures, share_set
+from edgegait._native.figures cimport (
+    LEAST_HEIGHT, MAX_FIGURES, Expected, Figure, find_figures, share_set
+)
 from edgegait._native.look cimport Look, Place, Scene, look_distance, sample_look
 from edgegait._native.shapes cimport Run, grown, height_of, overlap_of, share_inside, width_of
 from edgegait._native.tracks cimport (
@@ -12,7 +14,6 @@ from edgegait._native.tracks cimport (
     is_leaving, judge_size, note_travel, place_of, predict, start_track
 )
 
-cdef int LEAST_HEIGHT = 14
 cdef int SMALL_HEIGHT = 48
 # How long a track waits for its body to show again.
 cdef float LOST_SECONDS = 1.2
@@ -37,16 +38,19 @@ cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noe
         return NO_MATCH
     if (figure.area < 0.15 * track.area or seen.height < 0.35 * due.height) and not track.edges:
         return NO_MATCH
-    sample_look(scene, seen, &look)
-    cdef float unlike = look_distance(&track.look, &look)
-    cdef float resized = ratio_gap(seen.height, due.height)
+    cdef float resized = ratio_gap(seen.height, due.height), unlike = 0.2
+    cdef float across = seen.x - due.x
+    cdef float down = seen.foot - due.foot - (seen.height - due.height) / 2
+    cdef float apart = sqrtf(across * across + 2 * down * down) / due.height
+    # A lone body that is just where it was due needs no second look.
+    if apart + resized > 0.12 or track.merged or track.unseen > 0.15:
+        sample_look(scene, seen, &look)
+        unlike = look_distance(&track.look, &look)
     # Whoever appears where a body vanished must look like it.
     if track.unseen > 0.25 and unlike > (0.55 if resized < 0.15 else 0.75):
         return NO_MATCH
-    cdef float across = seen.x - due.x
-    cdef float down = seen.foot - due.foot - (seen.height - due.height) / 2
     return (
-        1.5 * sqrtf(across * across + 2 * down * down) / due.height
+        1.5 * apart
         + resized
         + 0.3 * ratio_gap(figure.area, track.area)
         + unlike
@@ -104,20 +108,20 @@ cdef void share_figures(Tracker* tracker, int* claims) noexcept nogil:
 cdef void follow_merged(Tracker* tracker, Track* track, Scene scene, float elapsed) noexcept nogil:
     cdef Place[MAX_TRACKS] others
     cdef Track* other
+    cdef bint doubled = False
     cdef int i, count = 0
     for i in range(tracker.extent):
         other = &tracker.tracks[i]
         if other != track and other.alive and other.figure == track.figure:
             others[count] = other.place
             count += 1
+            # Two tracks on one spot, or in a figure no larger than one body, are one person.
+            doubled |= track.figure.area < 1.1 * max(track.area, other.area) or (
+                fabsf(other.place.x - track.place.x) + fabsf(other.place.foot - track.place.foot)
+                < 0.15 * track.place.height
+            )
     follow_look(track, scene, others, count, elapsed)
-    for i in range(count):
-        if fabsf(others[i].x - track.place.x) + fabsf(others[i].foot - track.place.foot) < (
-            0.15 * track.place.height
-        ):
-            track.doubled += elapsed * track.guest
-            return
-    track.doubled = 0
+    track.doubled = track.doubled + elapsed if doubled else 0
 
 
 cdef bint is_watched(const Zones* zones, Rect box) noexcept nogil:
@@ -134,7 +138,10 @@ cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noe
     cdef int i
     if not track.id:
         return track.unseen > UNPROVEN_LOST_SECONDS or track.sighting == MERGED
-    if max(track.unseen, track.doubled) > LOST_SECONDS or track.place.height < LEAST_HEIGHT:
+    if track.unseen > LOST_SECONDS:
+        return True
+    # The less of a track there was before a merge, the sooner it is given up as a double.
+    if track.guest and track.doubled > min(track.age - track.merged, 1.5 * LOST_SECONDS):
         return True
     if share_inside(box_at(track), picture) < 0.3:
         return True
@@ -162,6 +169,8 @@ cdef bint is_part_of_another(const Tracker* tracker, const Track* track) noexcep
 cdef inline bint has_proved_itself(const Tracker* tracker, const Track* track) noexcept nogil:
     cdef int height = height_of(track.box), width = width_of(track.box)
     if track.sighting != ALONE or height < 1.3 * LEAST_HEIGHT or width > height or track.age < 0.1:
+        return False
+    if track.figure.touching and track.age < 0.4:
         return False
     if not is_watched(&tracker.watch, track.box) or is_part_of_another(tracker, track):
         return False
@@ -199,7 +208,7 @@ cdef void start_tracks(Tracker* tracker, const int* claims, Scene scene) noexcep
     cdef int k, slot = 0
     for k in range(tracker.figures.count):
         figure = &tracker.figures.items[k]
-        if claims[k] or height_of(figure.box) < LEAST_HEIGHT:
+        if claims[k]:
             continue
         # A slot keeps its id until the end of its track has been reported.
         while slot < MAX_TRACKS and (tracker.tracks[slot].alive or tracker.tracks[slot].id):
@@ -226,7 +235,8 @@ cdef void freeze_under(const Figure* figure, Bits* frozen) noexcept nogil:
         paint(frozen, grown(band, 3), True)
 
 
-cdef void guard_people(const Tracker* tracker, Foreground* foreground, float elapsed) noexcept nogil:
+cdef void guard(const Tracker* tracker, Foreground* foreground, float elapsed) noexcept nogil:
+    """Keep the background model off the people, in this frame and the next."""
     cdef const Track* track
     cdef int i, margin
     clear(&foreground.occupied)
@@ -248,6 +258,8 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
     cdef int[MAX_FIGURES] claims
     cdef Track* track
     cdef int i, count = 0
+    # Until then, ghosts and a camera that is still turning look like people.
+    cdef bint settled = foreground.background.age > 0.3
     for i in range(tracker.extent):
         track = &tracker.tracks[i]
         if track.alive:
@@ -264,7 +276,7 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
         if track.alive:
             update_track(tracker, track, claims, foreground, elapsed)
             track.alive = not has_ended(tracker, track, scene)
-            if track.alive and not track.id and has_proved_itself(tracker, track):
+            if settled and track.alive and not track.id and has_proved_itself(tracker, track):
                 tracker.last_id += 1
                 track.id = tracker.last_id
     while tracker.extent and not (
@@ -272,4 +284,4 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
     ):
         tracker.extent -= 1
     start_tracks(tracker, claims, scene)
-    guard_people(tracker, foreground, elapsed)
+    guard(tracker, foreground, elapsed)

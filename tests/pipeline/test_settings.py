@@ -58,5 +58,5 @@ def test_errors_name_the_file_and_the_key(tmp_path, content, cause):
 
 def test_a_zone_outside_the_picture_is_refused():
     pipeline = Pipeline(config=Config(watch=[(900, 0, 50, 50)]))
-    with pytest.raises(InputError, match="watch zone .* outside the 64x48 picture"):
+    with pytest.raises(InputError, match=r"watch zone .* outside the 64x48 picture"):
         pipeline.process(np.zeros((48, 64), np.uint8), 0)
