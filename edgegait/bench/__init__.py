@@ -1,0 +1,1 @@
+"""Timing the pipeline on this machine, beside the libraries that it replaces."""
