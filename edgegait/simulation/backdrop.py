@@ -45,7 +45,7 @@ def _floor(rng: np.random.Generator) -> Floats:
     joints = np.arange(_TEXELS) % 64 < 2
     shade[joints] *= 0.88
     shade[:, joints] *= 0.88
-    return shade * np.asarray(rng.normal(0, 4) + np.array((150, 160, 168)), np.float32)
+    return np.asarray(shade * (rng.normal(0, 4) + np.array((150, 160, 168))), np.float32)
 
 
 def _wall(rng: np.random.Generator) -> Floats:

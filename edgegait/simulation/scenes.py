@@ -15,6 +15,9 @@ Size = tuple[int, int]
 
 MAX_WALKERS = 200
 _EMPTY_SECONDS = 1.0
+_CROSSING_METRES = 9.0
+# The demo shows people whom no shipped model was trained on.
+_DEMO_SEEDS = 900_000
 
 
 def crossing(
@@ -31,22 +34,28 @@ def crossing(
 ) -> Scene:
     """One person who walks straight through the middle of the picture at the angle `view`.
 
-    There they are about `tall` pixels high (by default 40% of the picture). They come into being
-    at `start` and are gone after `cycles` gait cycles, unless they can enter or leave by an edge
-    within a few steps more. The default camera has a long lens, so the angle changes little.
+    There they are about `tall` pixels high: by default 40% of the picture, or as a given `camera`
+    frames them best. They come into being at `start` and are gone after `cycles` gait cycles,
+    unless they can enter or leave by an edge within a few steps more. The default camera has a
+    long lens, so the angle changes little.
     """
     person = person or Person.random(seed)
-    tall = tall or 0.4 * size[1]
     if camera is None:
-        distance = 9.0
-        focal = tall * distance / person.body.stature
+        tall = tall or 0.4 * size[1]
+        focal = tall * _CROSSING_METRES / person.body.stature
         fov = math.degrees(2 * math.atan(size[0] / 2 / focal))
         camera = Camera(height=1.4, tilt=3.5, fov=min(max(fov, 5), 100))
     distances = np.geomspace(1, 200, 600)
     ends = np.zeros((len(distances), 2, 3))
     ends[..., 1], ends[:, 1, 2] = distances[:, None], person.body.stature
-    heights = np.linalg.norm(np.diff(camera.project(ends, size), axis=1)[:, 0], axis=1)
-    middle = np.array([0, distances[np.flatnonzero(heights >= min(tall, heights.max()))[-1]]])
+    feet, head = camera.project(ends, size).swapaxes(0, 1)
+    if tall:
+        heights = np.linalg.norm(head - feet, axis=1)
+        best = np.flatnonzero(heights >= min(tall, heights.max()))[-1]
+    else:
+        off_centre = np.maximum(*(np.abs(end[:, 1] - size[1] / 2) for end in (feet, head)))
+        best = off_centre[distances < max(7, 2 * camera.height)].argmin()
+    middle = np.array([0, distances[best]])
     half = cycles * person.stride / 2
     route = [_to_edge(middle, way * heading(view), half, camera, size) for way in (-1, 1)]
     walker = Walker.along(person, *route, start=start)
@@ -57,7 +66,8 @@ def _to_edge(middle: Floats, way: Floats, least: float, camera: Camera, size: Si
     """The first place along `way` that is out of the picture, or else `least` metres along."""
     for metres in np.arange(0, least + 3, 0.1):
         x, y = middle + metres * way
-        if abs(x) - 0.75 > max(y, 0) * size[0] / 2 / camera.focal(size[0]):
+        depth = camera.relative((x, y, 0))[2]
+        if abs(x) - 0.75 > max(depth, 0) * size[0] / 2 / camera.focal(size[0]):
             return [x, y]
     return list(middle + least * way)
 
@@ -72,8 +82,9 @@ def demo(size: Size = (960, 540), *, camera: Camera | None = None, seed: int = 0
         (18.0, "normal", [(-6.2, 8.8), (-0.9, 8.8), (0.3, 3.7), (2.9, 3.3)]),
         (25.0, "normal", [(-3.0, 3.6), (-1.5, 4.0), (-2.6, 8.4), (-6.2, 8.8)]),
     )
+    first = _DEMO_SEEDS + len(routes) * seed
     walkers = [
-        Walker.along(Person.random(6 * seed + index, condition=condition), *route, start=start)
+        Walker.along(Person.random(first + index, condition=condition), *route, start=start)
         for index, (start, condition, route) in enumerate(routes)
     ]
     camera = camera or Camera(height=1.7, tilt=10, fov=64)
