@@ -4,8 +4,9 @@
     python benchmarks/training.py SCRATCH features [--people 10307]
     python benchmarks/training.py SCRATCH train [--people 10307]
 
-At full size SCRATCH takes 5 GB. Each person has two GEIs of their own, repeated at all 14
-angles, so no angle's forest sees a picture twice. The scores mean nothing.
+At full size SCRATCH takes 6 GB. Each person has two GEIs of their own, repeated at all 14
+angles, so no angle's forest sees a picture twice. The scores mean nothing. With EDGEGAIT_DATA
+set, `silhouettes` times real CASIA-B masks as well.
 """
 
 import argparse
@@ -25,10 +26,11 @@ import numpy as np
 
 from edgegait.energy import BLOCKS
 from edgegait.simulation.export import Plan, write_dataset
+from edgegait.sources.pictures import list_pictures
 from edgegait.training.datasets import load
 from edgegait.training.published import VIEWS
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def geis(scratch, people):
@@ -46,7 +48,7 @@ def silhouettes(scratch, width, height, people):
     """Masks in a whole frame, as the public sets have them."""
     folder = scratch / f"silhouettes-{width}"
     if not folder.exists():
-        write_dataset(folder, Plan(people, layout="ou-mvlp", silhouettes=True))
+        write_dataset(folder, Plan(people, VIEWS[::2], layout="ou-mvlp", silhouettes=True))
         for path in folder.rglob("*.png"):
             mask = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
             scale = 0.5 * height / max(mask.shape)
@@ -67,30 +69,34 @@ def fresh_cache(scratch):
     return scratch / "cache"
 
 
-def decode_only(folder, threads):
-    def walk(one):
-        for name in os.listdir(one):
-            cv2.imread(f"{one}/{name}", cv2.IMREAD_GRAYSCALE)
+def decode_only(walks, threads):
+    def decode(paths):
+        for path in paths:
+            cv2.imread(path, cv2.IMREAD_GRAYSCALE)
 
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(walk, folder.glob("Silhouette_*/*")))
+        list(pool.map(decode, walks))
 
 
 def time_silhouettes(scratch, _):
-    for width, height, people in ((320, 240, 16), (1280, 960, 2)):
-        folder = silhouettes(scratch, width, height, people)
-        frames = sum(1 for _ in folder.rglob("*.png"))
+    sets = [(silhouettes(scratch, 1280, 960, 2), None)]
+    if data := os.environ.get("EDGEGAIT_DATA"):
+        labels = Path(data, "casia-b-labels/casia_b_gender.csv")
+        sets.append((Path(data, "casia-b-silhouettes"), labels))
+    for folder, labels in sets:
+        walks = [list_pictures(parent) for parent, _, _ in os.walk(folder)]
+        frames = sum(map(len, walks))
         for threads in sorted({1, os.cpu_count()}):
             rounds = [
                 (
-                    timed(decode_only, folder, threads)[0],
-                    timed(load, folder, cache=fresh_cache(scratch), threads=threads)[0],
+                    timed(decode_only, walks, threads)[0],
+                    timed(load, folder, labels, cache=fresh_cache(scratch), threads=threads)[0],
                 )
                 for _ in range(ROUNDS)
             ]
             decoding, whole = map(statistics.median, zip(*rounds, strict=True))
             yield {
-                "size": f"{width}x{height}",
+                "masks": folder.name,
                 "threads": threads,
                 "decoded_per_second": round(frames / decoding),
                 "into_geis_per_second": round(frames / whole),

@@ -59,6 +59,7 @@ class Dataset:
             "men": men,
             "walks": len(self.samples),
             "skipped": {why: len(items) for why, items in skips.grouped(self.skipped).items()},
+            "skipped_list": str(self.skipped_list),
         }
 
 

@@ -6,9 +6,10 @@ import stat
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.metadata import version
+from itertools import chain, islice
 from pathlib import Path
 
 import cv2
@@ -19,11 +20,11 @@ from edgegait.config import Config
 from edgegait.energy import fit_energy, gei
 from edgegait.errors import InputError, SourceError
 from edgegait.events import Energy, Walk
-from edgegait.frame import Pixels
+from edgegait.frame import MAX_SIDE, Pixels
 from edgegait.sources import pictures
 from edgegait.training.cache import Cache, Extracted, Record, cache_folder, encode
 from edgegait.training.company import Company
-from edgegait.training.skips import MIN_FRAMES, Skip
+from edgegait.training.skips import MIN_FRAMES, Skip, Why
 
 PICTURES_A_TASK = 128
 SAVE_SECONDS = 1.0
@@ -36,42 +37,19 @@ def no_progress(description: str, done: int, total: int | None) -> None:
     pass
 
 
-def silhouettes_energy(folder: str, skipped: list[Skip]) -> Energy | None:
-    """The GEI of a folder's usable frames. The others, or the folder, join `skipped`."""
-    usable = 0
-
-    def frames() -> Iterator[Pixels]:
-        nonlocal usable
-        for path in pictures.list_pictures(folder):
-            try:
-                picture = pictures.read_picture(path)
-            except InputError:
-                skipped.append(Skip("unreadable", path))
-                continue
-            if not cv2.hasNonZero(picture):
-                skipped.append(Skip("empty_frame", path))
-                continue
-            if not usable and not pictures.is_silhouette(picture):
-                raise _NotSilhouettesError
-            usable += 1
-            yield picture
-
+def _read(path: str, if_empty: Why, skipped: list[Skip]) -> Pixels | None:
+    """A picture, unless it has to join `skipped`."""
     try:
-        energy = gei(frames())
-    except _NotSilhouettesError:
-        skipped.append(Skip("not_silhouettes", folder))
-        return None
+        picture = pictures.read_picture(path)
     except InputError:
-        if usable:
-            raise
-    if usable < MIN_FRAMES:
-        skipped.append(Skip("short", folder))
-        return None
-    return energy
-
-
-class _NotSilhouettesError(Exception):
-    pass
+        picture = None
+    if picture is None or max(picture.shape) > MAX_SIDE:
+        skipped.append(Skip("unreadable", path))
+    elif not cv2.hasNonZero(picture):
+        skipped.append(Skip(if_empty, path))
+    else:
+        return picture
+    return None
 
 
 class _Extractor:
@@ -91,8 +69,10 @@ class _Extractor:
                     continue
                 found = found._replace(stamp=stamp)
                 read(found)
-            except (InputError, OSError):
+            except OSError:
                 found.skipped.append(Skip("unreadable", path))
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from error
             fresh.append(found)
         return fresh
 
@@ -109,15 +89,20 @@ class _Extractor:
         return _digest(self.method, _state(status), self.config), self._clip
 
     def _picture(self, found: Extracted) -> None:
-        picture = pictures.read_picture(found.path)
-        if cv2.hasNonZero(picture):
+        if (picture := _read(found.path, "empty_picture", found.skipped)) is not None:
             _keep(found, fit_energy(picture))
-        else:
-            found.skipped.append(Skip("empty_picture", found.path))
 
     def _folder(self, found: Extracted) -> None:
-        if (energy := silhouettes_energy(found.path, found.skipped)) is not None:
-            _keep(found, energy)
+        paths = pictures.list_pictures(found.path)
+        frames = (_read(path, "empty_frame", found.skipped) for path in paths)
+        masks = (frame for frame in frames if frame is not None)
+        first = list(islice(masks, MIN_FRAMES))
+        if len(first) < MIN_FRAMES:
+            found.skipped.append(Skip("short", found.path))
+        elif not pictures.is_silhouette(first[-1]):
+            found.skipped.append(Skip("not_silhouettes", found.path))
+        else:
+            _keep(found, gei(chain(first, masks)))
 
     def _clip(self, found: Extracted) -> None:
         from edgegait.pipeline import Pipeline

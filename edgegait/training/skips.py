@@ -62,6 +62,11 @@ def summary(skipped: Iterable[Skip], data: Path) -> list[str]:
     for why, items in grouped(skipped).items():
         shown = EXAMPLES if "/" in items[0] else 4 * EXAMPLES
         more = ", ..." if len(items) > shown else ""
-        first = ", ".join(item.removeprefix(folder) for item in items[:shown])
+        first = ", ".join(_short(item.removeprefix(folder)) for item in items[:shown])
         lines.append(f"{WORDING[why]}: {len(items):,} ({first}{more})")
     return lines
+
+
+def _short(item: str) -> str:
+    """The end of a path outside the data's folder, such as an unpacked archive's."""
+    return os.path.join(*Path(item).parts[-4:]) if os.path.isabs(item) else item
