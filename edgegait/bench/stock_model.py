@@ -66,11 +66,11 @@ def tl2cgen_forest(booster: "xgboost.Booster") -> Forest:
     import tl2cgen
     import treelite
 
-    from edgegait.training.generating import _silenced
+    from edgegait.training.generating import silenced
 
     key = hashlib.sha256(booster.save_raw("json") + platform.machine().encode()).hexdigest()
     library = cache_home() / "bench" / f"{key}.so"
-    with _silenced():
+    with silenced():
         if not library.exists():
             library.parent.mkdir(parents=True, exist_ok=True)
             with atomic_path(library) as partial:

@@ -47,17 +47,19 @@ def _reshape(energy: Image, rng: np.random.Generator) -> Image:
     # A fat mask is cropped at its own top, so the body inside it starts lower.
     rows = _ROWS * (1 + stretch - foreshortening * (1 - depth))
     rows += rng.normal(0, 0.5) - growth * (1 - 2 * depth)
-    width = (1 + stretch) * rng.normal(1, 0.035) * (1 - foreshortening * (0.8 - depth))
+    width = (1 + stretch) * rng.normal(1, 0.025) * (1 - foreshortening * (0.8 - depth))
     lean = rng.normal(0, 0.7) + rng.normal(0, 0.025) * (_ROWS - 56)
     source_x = np.outer(width, _COLUMNS - _CENTRE) + (_CENTRE + lean)[:, None]
-    source_x += 0.5 * smooth_noise(rng, 9, 6)
-    source_y = rows[:, None] + 0.6 * smooth_noise(rng, 8, 3)
+    source_x += 0.9 * smooth_noise(rng, 9, 6)
+    source_y = rows[:, None] + smooth_noise(rng, 8, 3)
     maps = source_x.astype(np.float32), source_y.clip(min=-0.3).astype(np.float32)
     return np.asarray(cv2.remap(energy, *maps, cv2.INTER_LINEAR))
 
 
 def _damage(energy: Image, rng: np.random.Generator) -> Image:
     """Clothes that match the background, a shadow at the feet, something carried, a halo."""
+    if rng.random() < 0.4:
+        energy = _healed(energy)
     for _ in range(rng.poisson(0.9)):
         place = rng.uniform(4, 120), rng.normal(_CENTRE, 7)
         size = rng.uniform(2, 8 if place[0] < 22 else 24), rng.uniform(3, 24)
@@ -76,14 +78,24 @@ def _damage(energy: Image, rng: np.random.Generator) -> Image:
     return energy
 
 
+def _healed(energy: Image) -> Image:
+    """The upper body with its holes filled: else pale clothes would mark whoever wore them."""
+    upper = energy[: HEIGHT // 2]
+    from_left = np.maximum.accumulate(upper, axis=1)
+    from_right = np.maximum.accumulate(upper[:, ::-1], axis=1)[:, ::-1]
+    filled = np.minimum(from_left, from_right) / np.maximum(from_left[:, -1:], 0.5)
+    return np.vstack([filled, energy[HEIGHT // 2 :]])
+
+
 def _expose(energy: Image, rng: np.random.Generator) -> Image:
     """Any sharpness and contrast, and the raggedness of a mean over few frames."""
-    softness = rng.uniform(-1, 1.2)
-    blurred = cv2.GaussianBlur(energy, (7, 7), 1.3)
+    softness = rng.uniform(-0.8, 1.1)
+    blurred = cv2.GaussianBlur(energy, (9, 9), 1.5)
     energy = cv2.addWeighted(energy, 1 - softness, blurred, softness, 0).clip(0, 1)
     # Shifting the odds moves soft edges, and leaves black and white as they are.
     odds = np.exp(rng.normal(0, 0.25) + rng.uniform(0, 0.5) * smooth_noise(rng, 24, 16))
-    lit = energy * odds
+    # Stray foreground and JPEG leave the background not quite black.
+    lit = energy * odds + rng.exponential(0.004) * np.abs(smooth_noise(rng, 32, 22))
     return np.asarray(lit / (lit + 1 - energy), np.float32)
 
 

@@ -1,6 +1,7 @@
 """Growing forests with XGBoost."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from edgegait.training.recipes import Boosting
 
 LOGISTIC = {"objective": "binary:logistic"}
+# No intercept: before its first tree, a forest's margin is 0.
+EVEN = {"base_score": 0.5}
 # Few bins and few candidate features per split: quicker, and steadier on few people.
 COARSE = {"max_bin": 32, "colsample_bynode": 0.25, "min_child_weight": 2}
 
@@ -41,3 +44,25 @@ def grow(
     else:
         matrix = xgboost.DMatrix(features, target, weight=weight, nthread=1)
     return xgboost.train(settings, matrix, boosting.trees, xgb_model=base)
+
+
+def weighted_sum(forests: Sequence[xgboost.Booster], weights: Sequence[float]) -> xgboost.Booster:
+    """One forest whose margin is the weighted sum of these forests', which have no intercept."""
+    learners = [json.loads(forest.save_raw("json")) for forest in forests]
+    width = str(max(forest.num_features() for forest in forests))
+    trees: list[dict[str, Any]] = []
+    for learner, weight in zip(learners, weights, strict=True):
+        for tree in learner["learner"]["gradient_booster"]["model"]["trees"]:
+            # XGBoost stores a leaf's value where a split's threshold would be.
+            nodes = zip(tree["split_conditions"], tree["left_children"], strict=True)
+            tree["split_conditions"] = [
+                value * (weight if child < 0 else 1) for value, child in nodes
+            ]
+            tree["id"], tree["tree_param"]["num_feature"] = len(trees), width
+            trees.append(tree)
+    total = learners[0]["learner"]
+    total["learner_model_param"]["num_feature"] = width
+    model = total["gradient_booster"]["model"]
+    model["gbtree_model_param"]["num_trees"] = str(len(trees))
+    model.update(trees=trees, tree_info=[0] * len(trees), iteration_indptr=[*range(len(trees) + 1)])
+    return xgboost.Booster({"nthread": 1}, model_file=bytearray(json.dumps(learners[0]).encode()))

@@ -12,7 +12,7 @@ from edgegait.training.augmentation import Image, augment
 from edgegait.training.samples import BATCH, Mask, Samples
 
 # More copies of one GEI teach nothing new.
-MAX_COPIES = 40
+MAX_COPIES = 20
 # Seen from a and from 180 - a, a silhouette differs only by perspective.
 TWIN_WEIGHT = 0.5
 

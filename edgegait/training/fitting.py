@@ -18,7 +18,7 @@ from edgegait.training.jobs import Progress, run_jobs
 from edgegait.training.recipes import Recipe
 from edgegait.training.samples import BATCH, Mask, Samples
 from edgegait.training.trained import TrainedModel, block_importance, gender_margins
-from edgegait.training.viewing import view_forests, walker_forest
+from edgegait.training.viewing import shared_forests
 
 Forests = list[xgboost.Booster]
 # Data with more distinct angles than this is taken to the nearest ANGLE_STEP degrees.
@@ -54,12 +54,11 @@ def fit(
     )
     folds = calibration_folds(samples, recipe.calibration_folds, seed)
     jobs: list[Callable[[np.random.Generator], Forests]] = [
-        lambda rng: [walker_forest(samples, manifest, recipe.shared_draws // 2, rng)],
-        partial(view_forests, samples, manifest, recipe.shared_draws),
+        partial(shared_forests, samples, manifest, recipe.shared_draws),
         *(partial(gender_forests, samples, recipe, angle, folds) for angle in manifest.angles),
     ]
-    walker, views, *by_angle = run_jobs(jobs, seed, threads, progress)
-    return assembled(manifest, walker + views, by_angle, samples, folds)
+    shared, *by_angle = run_jobs(jobs, seed, threads, progress)
+    return assembled(manifest, shared, by_angle, samples, folds)
 
 
 def require_both_genders(samples: Samples) -> None:
@@ -76,7 +75,7 @@ def model_angles(samples: Samples, recipe: Recipe) -> tuple[int, ...]:
         angles = set(views[samples.female].tolist()) & set(views[~samples.female].tolist())
     if not angles:
         raise ModelError("cannot train: no angle has walks by both women and men")
-    return tuple(sorted(angles))
+    return recipe.angles or tuple(sorted(angles))
 
 
 def calibration_folds(samples: Samples, wanted: int, seed: int) -> list[Mask]:
@@ -137,12 +136,21 @@ def assembled(
     if folds:
         margins = np.empty(len(samples), np.float32)
         for fold, forests in zip(folds, without_fold, strict=True):
-            for rows in np.array_split(np.flatnonzero(fold), fold.sum() // (8 * BATCH) + 1):
-                features = samples[rows].features(manifest.blocks, manifest.coefficients)
-                margins[rows] = gender_margins(manifest, forests, features, samples.view[rows])
+            margins[fold] = sample_margins(manifest, forests, samples[fold])
         manifest = calibrated(manifest, samples, margins)
     manifest = dataclasses.replace(manifest, importance=block_importance(manifest, final))
     return TrainedModel(manifest, [*shared, *final])
+
+
+def sample_margins(
+    manifest: Manifest, forests: Sequence[xgboost.Booster], samples: Samples
+) -> NDArray[np.float32]:
+    """Each walk's margin from these gender forests, at its own angle."""
+    parts = (samples[start : start + 8 * BATCH] for start in range(0, len(samples), 8 * BATCH))
+    layout = manifest.blocks, manifest.coefficients
+    return np.concatenate(
+        [gender_margins(manifest, forests, part.features(*layout), part.view) for part in parts]
+    )
 
 
 def _tidy_views(samples: Samples) -> NDArray[Any]:

@@ -81,7 +81,7 @@ def _forest_source(name: str, forest: xgboost.Booster, feature_count: int) -> st
 
 
 def _tl2cgen_statements(forest: xgboost.Booster) -> list[str]:
-    with tempfile.TemporaryDirectory() as folder, _silenced():
+    with tempfile.TemporaryDirectory() as folder, silenced():
         try:
             tl2cgen.generate_c_code(treelite.frontend.from_xgboost(forest), folder, {})
         except (tl2cgen.TL2cgenError, treelite.TreeliteError) as error:
@@ -93,7 +93,7 @@ def _tl2cgen_statements(forest: xgboost.Booster) -> list[str]:
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """TL2cgen prints advice from Python, and a harmless version warning from C++."""
     saved = os.dup(2)
     with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):

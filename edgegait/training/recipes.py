@@ -24,6 +24,8 @@ class Recipe:
     boosting: Mapping[int, Boosting]
     # XGBoost's other parameters.
     parameters: Mapping[str, float]
+    # The angles that get a forest; by default, those of the data.
+    angles: tuple[int, ...] = ()
     blocks: tuple[int, ...] = tuple(range(BLOCKS))
     coefficients: int = 10
     # The gender forests see this many rows of blocks, from the head down.

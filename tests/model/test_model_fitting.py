@@ -11,10 +11,12 @@ from edgegait.manifest import Manifest
 from edgegait.training import fitting
 from edgegait.training.adapting import adapt
 from edgegait.training.augmentation import augment, impostors
+from edgegait.training.boosting import EVEN, LOGISTIC, grow, weighted_sum
 from edgegait.training.calibration import calibrated
 from edgegait.training.fitting import fit
-from edgegait.training.recipes import PAPER, preset
+from edgegait.training.recipes import PAPER, Boosting, preset
 from edgegait.training.samples import Samples
+from edgegait.training.trained import margins
 from edgegait.training.tuning import tune
 
 
@@ -118,3 +120,14 @@ def test_changed_pictures_stay_in_range(change, strangers):
     assert changed.min() >= 0
     assert changed.max() <= 1 + 1e-5
     assert np.array_equal(energies[:80], strangers.energies())
+
+
+def test_a_weighted_sum_of_forests_of_different_widths():
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(300, 6)).astype(np.float32)
+    forests = [
+        grow(table[:, :width], table[:, width - 1] > 1, Boosting(2, 0.3, 5), LOGISTIC | EVEN, rng)
+        for width in (3, 6)
+    ]
+    expected = 0.25 * margins(forests[0], table) + 0.75 * margins(forests[1], table)
+    assert np.allclose(margins(weighted_sum(forests, [0.25, 0.75]), table), expected, atol=1e-6)
