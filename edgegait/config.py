@@ -28,7 +28,7 @@ class Config:
     rotate: degrees clockwise that make the picture upright.
     median: the side of the median filter, 1 to 8; follows the frame size if None.
     energy_threshold: GEI values below this become 0.
-    reduce: process every side divided by 1, 2, 4 or 8; follows the frame size if None.
+    reduce: divide every side by 1, 2, 4 or 8; walkers must be that many times taller.
     """
 
     watch: Sequence[Zone] = ()
@@ -37,7 +37,7 @@ class Config:
     rotate: int = 0
     median: int | None = None
     energy_threshold: float = 0.0
-    reduce: int | None = None
+    reduce: int = 1
 
     def __post_init__(self) -> None:
         for key in ("watch", "ignore"):

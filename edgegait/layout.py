@@ -5,16 +5,12 @@ from edgegait.errors import InputError
 from edgegait.events import Box
 from edgegait.frame import MIN_SIDE, Frame, Pixels
 
-# Larger frames are reduced to this, which still leaves a walker a twentieth of the height.
-FULL_DETAIL_SIDE = 1200
-
 
 class Layout:
     def __init__(self, frame: Frame, config: Config) -> None:
         self.source_size = frame.width, frame.height
         self.turns = config.rotate // 90
-        side = min(self.source_size)
-        self.step = config.reduce or next(s for s in (1, 2, 4, 8) if side <= s * FULL_DETAIL_SIDE)
+        self.step = config.reduce
         self.unchanged = self.step == 1 and not self.turns
         self.height, self.width = self.upright(frame.pixels).shape[:2]
         if min(self.width, self.height) < MIN_SIDE:

@@ -62,9 +62,8 @@ cdef void learn(Background* background, const Bits* frozen, float elapsed) noexc
 
 cdef void expose(Background* background, Light light) noexcept nogil:
     """Apply a change of light, of a gain within a half, to the whole model."""
-    background.kernels.expose(
-        &background.planes, lrintf(light.gain * 65535), lrintf(light.offset * (1 << FRACTION))
-    )
+    cdef int offset = lrintf(min(max(light.offset, -128), 128) * (1 << FRACTION))
+    background.kernels.expose(&background.planes, lrintf(light.gain * 65535), offset)
 
 
 cdef void absorb(Planes* planes, Run run) noexcept nogil:

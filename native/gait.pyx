@@ -4,7 +4,7 @@ from libc.math cimport fabsf, sqrtf
 from libc.string cimport memcpy, memset
 
 from edgegait._native.pose cimport measure_pose
-from edgegait._native.rhythm cimport Course, Rhythm, find_course, find_rhythm
+from edgegait._native.rhythm cimport Course, Line, Rhythm, find_course, find_rhythm
 from edgegait._native.shapes cimport GEI_PIXELS
 from edgegait._native.silhouette cimport accumulate, align, average
 
@@ -48,13 +48,21 @@ cdef int poses_since(const Gait* gait, double start, int most, const Pose** out)
     return count
 
 
+cdef inline bint strays(double value, Line line, double time, double limit) noexcept nogil:
+    return fabsf(value - line.mean - line.slope * time) > limit
+
+
 cdef int drop_broken(const Pose** poses, int count, Course course) noexcept nogil:
-    """Keep the silhouettes whose height is in line with the rest."""
-    cdef float height
+    """Keep the silhouettes whose height, size and place are in line with the rest."""
+    cdef double time
     cdef int i, kept = 0
     for i in range(count):
-        height = course.height + course.growth * (poses[i].time - course.middle)
-        if fabsf(poses[i].height - height) < 0.075 * height:
+        time = poses[i].time - course.middle
+        if not (
+            strays(poses[i].height, course.height, time, 0.075 * course.height.mean)
+            or strays(poses[i].size, course.size, time, 0.12 * course.size.mean)
+            or strays(poses[i].x, course.x, time, 0.08 * course.height.mean)
+        ):
             poses[kept] = poses[i]
             kept += 1
     return kept
@@ -75,7 +83,8 @@ cdef bint is_walking(const Pose** poses, int count, Rhythm rhythm, Course course
         poses[count - 1].time - poses[half].time
     )
     # With no motion across the picture to go by, jumping on the spot must not pass for approach.
-    cdef float unsteady = min(1.2 * MOST_BOUNCE, 0.01 + 0.15 * fabsf(course.growth) / course.height)
+    cdef float growth = fabsf(course.height.slope) / course.height.mean
+    cdef float unsteady = min(1.2 * MOST_BOUNCE, 0.01 + 0.15 * growth)
     if fabsf(course.across) < LEAST_SPEED and max(course.bounce, course.stretch) > unsteady:
         return False
     return (
@@ -88,7 +97,7 @@ cdef bint is_walking(const Pose** poses, int count, Rhythm rhythm, Course course
         and min(course.bounce, course.stretch) < MOST_BOUNCE
         and course.bounce < 1.7 * MOST_BOUNCE
         and LEAST_CHEST < chest < MOST_CHEST
-        and fabsf(late - early) < 0.4 * course.height
+        and fabsf(late - early) < 0.4 * course.height.mean
     )
 
 
@@ -210,7 +219,8 @@ cdef void extend_walk(Walk* walk, const Gait* gait) noexcept nogil:
     walk.steps += gait.chosen_steps
     walk.stretch_steps += gait.chosen_steps
     cdef float share = <float>gait.chosen_steps / walk.steps
-    walk.period += share * (gait.period - walk.period)
+    # Later periods are fitted to more steps, so they count for more.
+    walk.period += max(share, 0.4) * (gait.period - walk.period)
     walk.across += share * (gait.across - walk.across)
     walk.toward += share * (gait.toward - walk.toward)
 

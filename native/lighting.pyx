@@ -89,14 +89,14 @@ cdef void probe(
         set_floors(lighting, planes)
 
 
-cdef Light fit_light(const Lighting* lighting, bint large) noexcept nogil:
-    """The mix of a gain and an offset that fits the probes whose change is, or is not, large."""
+cdef Light fit_light(const Lighting* lighting, bint small, bint large) noexcept nogil:
+    """The mix of a gain and an offset that fits the probes of small or large change, or all."""
     cdef long count = 0, levels = 0, changes = 0, squares = 0, products = 0
     cdef int i, level, change
     for i in range(lighting.count):
         level, change = lighting.level[i], lighting.change[i]
         # Clipped highlights and blacks hide how far the light moved.
-        if (abs(change) > lighting.limit[i]) == large and 0 < level + change < 254 and level < 254:
+        if (large if abs(change) > lighting.limit[i] else small) and 0 < level + change < 254:
             count += 1
             levels += level
             changes += change
@@ -108,14 +108,24 @@ cdef Light fit_light(const Lighting* lighting, bint large) noexcept nogil:
     cdef float gain = (count * products - levels * changes) / (
         count * squares - levels * levels + 25.0 * count * count
     )
-    gain = min(max(gain, min(pure_gain, 0)), max(pure_gain, 0))
+    gain = min(max(gain, min(pure_gain, 0), -0.49), max(pure_gain, 0), 0.49)
     return Light(gain, (changes - gain * levels) / count)
+
+
+cdef bint explains_all(const Lighting* lighting, Light light) noexcept nogil:
+    cdef float level, relit
+    cdef int i, missed = 0
+    for i in range(lighting.count):
+        level = lighting.level[i]
+        relit = min(max(level + light.gain * level + light.offset, 0), 255)
+        missed += fabsf(level + lighting.change[i] - relit) > lighting.limit[i]
+    return missed < 0.5 * CHANGED_SHARE * lighting.count
 
 
 cdef void follow_light(
     Lighting* lighting, Background* background, const Bits* occupied
 ) noexcept nogil:
-    """Shift the model with a small drift of light, and start it again after a large change."""
+    """Shift the model when the light changes everywhere alike; otherwise start it again."""
     cdef Light light
     cdef int i, change, neighbour = 0, even = 0, changed = 0, drift = 0
     if lighting.count < FEWEST_PROBES:
@@ -130,8 +140,10 @@ cdef void follow_light(
         neighbour = change
     # Light changes neighbouring probes alike, and a crowd does not.
     if changed >= CHANGED_SHARE * lighting.count and even > 0.7 * changed:
-        relight(background, occupied, fit_light(lighting, True))
-    elif abs(drift) > 1.5 * lighting.count:
-        light = fit_light(lighting, False)
-        if fabsf(light.gain) < 0.49:
+        light = fit_light(lighting, True, True)
+        if explains_all(lighting, light):
             expose(background, light)
+        else:
+            relight(background, occupied, fit_light(lighting, False, True))
+    elif abs(drift) > 1.5 * lighting.count:
+        expose(background, fit_light(lighting, True, False))

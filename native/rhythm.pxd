@@ -6,14 +6,18 @@ cdef struct Rhythm:
     float period, clarity, swing
 
 
+cdef struct Line:
+    double mean, slope, squares
+
+
 cdef struct Course:
     # Body heights a second, to the right and toward the camera.
     float across, toward
     # How far the head and the height stray from a straight line, in body heights.
     float bounce, stretch
-    # The height at time `middle`, and its change a second.
+    # Straight lines through the poses, whose means are at time `middle`.
     double middle
-    float height, growth
+    Line x, height, size
 
 
 cdef Rhythm find_rhythm(

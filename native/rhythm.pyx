@@ -130,10 +130,6 @@ cdef Rhythm find_rhythm(
     return rhythm
 
 
-cdef struct Line:
-    double mean, slope, squares
-
-
 cdef inline void add_point(Line* line, double time, double value) noexcept nogil:
     line.mean += value
     line.slope += time * value
@@ -174,6 +170,7 @@ cdef Course find_course(const Pose** poses, int count, float focal_length) noexc
         bounce=sqrt(max(top.squares, 0) / count) / height.mean,
         stretch=sqrt(max(height.squares, 0) / count) / height.mean,
         middle=middle,
-        height=height.mean,
-        growth=height.slope,
+        x=x,
+        height=height,
+        size=size,
     )
