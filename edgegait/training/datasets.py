@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,22 +12,20 @@ from edgegait.config import Config
 from edgegait.errors import InputError
 from edgegait.files import atomic_path
 from edgegait.manifest import angle_between
-from edgegait.training import archives, layouts, plain, skips
-from edgegait.training.cache import Cache, Record, cache_folder
+from edgegait.training import skips
+from edgegait.training.cache import Cache, Record
+from edgegait.training.discovery import Found, discover, label_files, split_files
 from edgegait.training.extraction import Progress, extract, no_progress
 from edgegait.training.labels import Codes, genders, label_rows, read_split
-from edgegait.training.layouts import Entry, Survey
+from edgegait.training.layouts import Entry
 from edgegait.training.samples import Mask, Samples
 from edgegait.training.skips import Skip
-from edgegait.training.tables import plain as plain_text
+from edgegait.training.tables import plain
 
 logger = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
-OFFICIAL_LABELS = {"ou-mvlp": "subject_info_oumvlp", "casia-b": "subjects-info-pub"}
-OFFICIAL_SPLIT = "id_list"
-LABEL_WORDS = ("subject", "label", "gender")
 LAST_TRAINING_ID = 10305
 
 
@@ -45,8 +42,8 @@ class Dataset:
 
     def sides(self) -> tuple[Samples, Samples]:
         """The walks for training and those for testing."""
-        if self.tested is None or self.tested.all() or not self.tested.any():
-            raise InputError("the split leaves nobody to train on or to test: use --no-split")
+        if self.tested is None or self.tested.all():
+            raise InputError("the split leaves nobody to train on: use --no-split")
         return self.samples[~self.tested], self.samples[self.tested]
 
     def describe(self) -> dict[str, object]:
@@ -61,14 +58,6 @@ class Dataset:
             "skipped": {why: len(items) for why, items in skips.grouped(self.skipped).items()},
             "skipped_list": str(self.skipped_list),
         }
-
-
-@dataclass
-class _Found:
-    layout: str
-    origin: str
-    listing: plain.Listing
-    tables: list[Path]
 
 
 def load(
@@ -89,11 +78,7 @@ def load(
     config: the pipeline's settings, for clips.
     """
     data = Path(data)
-    if not data.exists():
-        raise InputError(f"{data} does not exist")
-    table = data if layouts.is_table(data.name) and data.is_file() else _own_table(data)
-    folder = cache_folder(data, cache, beside=table is not None)
-    found = _from_table(table) if table else _from_names(data, folder, progress)
+    found, folder = discover(data, cache, progress)
     skipped = found.listing.skipped
     female = _label(data, found, labels, codes)
     entries = [entry for entry in found.listing.entries if entry.person in female]
@@ -111,103 +96,21 @@ def load(
         partial.write_text(lines, "utf-8", "surrogateescape")
     if not len(samples):
         raise InputError(f"{data} has no usable walk: {'; '.join(skips.summary(skipped, data))}")
-    tested = np.array([sides[person] for person in samples.person.tolist()]) if sides else None
-    return Dataset(samples, data.resolve().name, found.layout, tested, skipped, listed)
-
-
-def _own_table(data: Path, tables: Iterable[Path] | None = None) -> Path | None:
-    """The table that lists the walks, among `tables` or else those directly in `data`."""
-    if (data / plain.TABLE).is_file():
-        return data / plain.TABLE
-    listings = sorted(filter(plain.is_listing, tables or _tables_in(data)))
-    if len(listings) > 1:
-        raise InputError(f"{data} holds several tables, such as {listings[0]}: name one of them")
-    return listings[0] if listings else None
-
-
-def _tables_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if layouts.is_table(path.name))
-
-
-def _from_names(data: Path, cache: Path, progress: Progress) -> _Found:
-    survey = _survey(data, cache, progress)
-    if not survey.walks:
-        if table := _own_table(data, survey.tables):
-            return _from_table(table)
-        raise InputError(
-            f"{data} is not laid out as OU-MVLP or CASIA-B, and has no table "
-            f"(such as {plain.TABLE}) with the columns path, person and gender"
-        )
-    if len({layout.origin for layout in survey.walks}) > 1:
-        raise InputError(f"{data} holds both OU-MVLP and CASIA-B: name the folder of one")
-    # Never both kinds: a model would learn to tell them apart in place of the genders.
-    layout = max(survey.walks, key=lambda one: (len(survey.walks[one]), not one.is_folder))
-    if len(survey.walks) > 1:
-        logger.warning("%s holds both GEIs and silhouettes: using the %s", data, layout.name)
-    repeats = [Skip("repeated", path) for path in survey.repeats]
-    listing = plain.Listing(list(survey.walks[layout].values()), skipped=repeats)
-    return _Found(layout.name, layout.origin, listing, survey.tables)
-
-
-def _survey(data: Path, cache: Path, progress: Progress) -> Survey:
-    survey = Survey()
-    progress("Finding walks", 0, None)
-    if data.is_dir():
-        survey.search(data)
-    elif archives.is_archive(data.name):
-        survey.archives.append(data)
-    else:
-        raise InputError(f"{data} is not a folder, a table or an archive (zip or tar)")
-    packed, files = list(survey.archives), count(1)
-    if survey.walks:
-        # CASIA-B may be half unpacked: take the people who are still in their archives.
-        people = {entry.person for walks in survey.walks.values() for entry in walks.values()}
-        numbers = {path: path.name.split(".")[0] for path in packed}
-        packed = [p for p, n in numbers.items() if n.isdecimal() and plain_text(n) not in people]
-    for archive in packed:
-        folder = archives.unpack(
-            archive, cache / "unpacked", lambda: progress("Unpacking", next(files), None)
-        )
-        survey.search(folder)
-    return survey
-
-
-def _from_table(table: Path) -> _Found:
-    listing = plain.read_listing(table)
-    if not listing.entries:
-        problems = "; ".join(skips.summary(listing.skipped, table)) or "it has no rows"
-        raise InputError(f"{table} lists no usable walk: {problems}")
-    # A public set's people are the same people when a table lists them.
-    origins = {layouts.origin_of(entry) for entry in listing.entries}
-    origin = origins.pop() if len(origins) == 1 else None
-    return _Found("a table of walks", origin or "own", listing, [])
-
-
-def _official(name: str, data: Path, found: _Found) -> list[Path]:
-    """A public set's own file, from within the data or else from beside it."""
-    for tables in (found.tables, _tables_in(data.resolve().parent)):
-        if named := [table for table in tables if name in table.name.lower()]:
-            return named
-    return []
-
-
-def _label_files(data: Path, found: _Found) -> list[Path]:
-    if found.listing.rows:
-        return []
-    likely = [table for table in found.tables if any(w in table.name.lower() for w in LABEL_WORDS)]
-    return _official(OFFICIAL_LABELS[found.origin], data, found) or likely
+    tested = np.array([sides.get(person, False) for person in samples.person.tolist()])
+    name = data.resolve().name
+    return Dataset(samples, name, found.layout, tested if tested.any() else None, skipped, listed)
 
 
 def _label(
-    data: Path, found: _Found, labels: PathLike | None, codes: Codes | None
+    data: Path, found: Found, labels: PathLike | None, codes: Codes | None
 ) -> dict[str, bool]:
-    files = [Path(labels)] if labels else _label_files(data, found)
+    files = [Path(labels)] if labels else label_files(data, found)
     rows = [row for file in files for row in label_rows(file)]
     people = {entry.person for entry in found.listing.entries}
     if not files and not any(row.cells["gender"] for row in found.listing.rows):
         raise InputError(f"found no genders for {data}: name a label file with --labels")
     female = genders(found.listing.rows + rows, people, codes)
-    named = {plain_text(row.cells["person"]) for row in rows if row.cells["gender"]} - {""}
+    named = {plain(row.cells["person"]) for row in rows if row.cells["gender"]} - {""}
     if not female:
         raise InputError(
             f"no label matches anyone in {data}: its people are {_examples(people)}; "
@@ -218,7 +121,7 @@ def _label(
     return female
 
 
-def _sides(data: Path, found: _Found, split: PathLike | bool) -> dict[str, bool]:
+def _sides(data: Path, found: Found, split: PathLike | bool) -> dict[str, bool]:
     """Whether each person is kept for testing; empty where there is no split."""
     if split is False:
         return {}
@@ -226,7 +129,7 @@ def _sides(data: Path, found: _Found, split: PathLike | bool) -> dict[str, bool]
         return read_split(Path(split))
     if found.listing.rows or found.origin != "ou-mvlp":
         return found.listing.sides
-    if files := _official(OFFICIAL_SPLIT, data, found):
+    if files := split_files(data, found):
         return read_split(files[0])
     logger.warning("found no ID_list.csv: odd ids up to %d train, the rest test", LAST_TRAINING_ID)
     people = {entry.person for entry in found.listing.entries}

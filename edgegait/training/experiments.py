@@ -47,7 +47,7 @@ def score_stored(
     """Score the data's test people, or everyone, less those whom the model trained on."""
     samples, protocol = dataset.samples, "people that it did not train on"
     if dataset.tested is not None:
-        samples, protocol = dataset.sides()[1], "the split's test people"
+        samples, protocol = samples[dataset.tested], "the split's test people"
     unseen = not (include_seen and samples.among(model.manifest.people).any())
     if unseen:
         samples = strangers(

@@ -46,7 +46,7 @@ def side_by_side(columns: Mapping[str, Scores]) -> Table:
         [name, *(figure(scores, key) for scores in columns.values())]
         for key, (name, _) in NAMES.items()
     ]
-    title = f"{crowd(next(iter(columns.values())))}, with 95% intervals by person"
+    title = f"{crowd(next(iter(columns.values())))}, 95% intervals"
     return Table(title, ["", *columns], [row for row in rows if set(row[1:]) != {"-"}])
 
 

@@ -54,6 +54,14 @@ def test_people_trained_on_are_never_scored_as_unseen(walks, model, edgegait, pr
     assert (everyone["unseen"], everyone["angle_given"]["all"]["people"]) == (False, 8)
 
 
+@pytest.mark.parametrize("side", ["train", "test"])
+def test_data_on_one_side_of_a_split_can_be_scored(walks, printed, side):
+    header, *rows = (walks / "walks.csv").read_text().splitlines()
+    (walks / "walks.csv").write_text("\n".join([f"{header},split", *(f"{r},{side}" for r in rows)]))
+    (result,) = printed("evaluate", walks)
+    assert result["angle_given"]["all"]["people"] == 8
+
+
 def test_the_default_model_knows_its_own_people(data, edgegait):
     labels = data / "casia-b-labels/casia_b_gender.csv"
     status, _, err = edgegait("evaluate", data / "casia-b-silhouettes-64", "--labels", labels)
