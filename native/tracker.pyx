@@ -20,6 +20,8 @@ cdef float LOST_SECONDS = 1.2
 cdef float UNPROVEN_LOST_SECONDS = 0.12
 # A body that stays on one spot for longer is left to fade into the background.
 cdef float STANDING_SECONDS = 300
+# Longer than a frame, even of a slow camera.
+cdef float GAP_SECONDS = 0.17
 cdef float NO_MATCH = 1e6
 
 
@@ -43,19 +45,14 @@ cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noe
     cdef float down = seen.foot - due.foot - (seen.height - due.height) / 2
     cdef float apart = sqrtf(across * across + 2 * down * down) / due.height
     # A lone body that is just where it was due needs no second look.
-    if apart + resized > 0.12 or track.merged or track.unseen > 0.15:
+    if apart + resized > 0.12 or track.merged or track.unseen > GAP_SECONDS:
         sample_look(scene, seen, &look)
         unlike = look_distance(&track.look, &look)
-    # Whoever appears where a body vanished must look like it.
-    if track.unseen > 0.25 and unlike > (0.55 if resized < 0.15 else 0.75):
+    # Whoever appears where a body vanished must look like it; a part of them, more or less.
+    cdef float regrown = ratio_gap(figure.area, track.area)
+    if track.unseen > GAP_SECONDS and unlike > 0.42 + min(0.5 * regrown, 0.3):
         return NO_MATCH
-    return (
-        1.5 * apart
-        + resized
-        + 0.3 * ratio_gap(figure.area, track.area)
-        + unlike
-        + (0 if track.id else 0.6)
-    )
+    return 1.5 * apart + resized + 0.3 * regrown + unlike + (0 if track.id else 0.6)
 
 
 cdef void match_figures(Tracker* tracker, Scene scene, int* claims) noexcept nogil:
@@ -89,6 +86,7 @@ cdef void share_figures(Tracker* tracker, int* claims) noexcept nogil:
     """A known body with no figure of its own may have merged into another's."""
     cdef Figure* figures = tracker.figures.items
     cdef Track* track
+    cdef const Figure* host
     cdef float share, most
     cdef int i, k
     for i in range(tracker.extent):
@@ -96,10 +94,12 @@ cdef void share_figures(Tracker* tracker, int* claims) noexcept nogil:
         if not track.alive or not track.id or track.figure or is_leaving(track):
             continue
         most = 0.3
-        for k in range(tracker.figures.count):
-            share = share_inside(box_at(track), figures[k].box)
-            if claims[k] and share > most:
-                most, track.figure = share, &figures[k]
+        for k in range(tracker.extent):
+            host = tracker.tracks[k].figure
+            if tracker.tracks[k].alive and tracker.tracks[k].id and host != NULL:
+                share = share_inside(box_at(track), host.box)
+                if share > most:
+                    most, track.figure = share, host
         if track.figure:
             claims[track.figure - figures] += 1
             track.guest = True
@@ -137,7 +137,7 @@ cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noe
     cdef Rect stride = grown(track.box, height_of(track.box) // 4)
     cdef int i
     if not track.id:
-        return track.unseen > UNPROVEN_LOST_SECONDS or track.sighting == MERGED
+        return track.unseen > UNPROVEN_LOST_SECONDS
     if track.unseen > LOST_SECONDS:
         return True
     # The less of a track there was before a merge, the sooner it is given up as a double.
