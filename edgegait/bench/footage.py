@@ -1,8 +1,12 @@
 """The clips that are timed, as I420 pictures made one at a time."""
 
 import itertools
+import os
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -12,13 +16,16 @@ from edgegait.bench.timing import FPS, WARM_UP, Picture
 from edgegait.errors import InputError
 from edgegait.frame import Frame, Pixels
 from edgegait.simulation import Scene, crowd
-from edgegait.sources import open_source
+from edgegait.sources import Source, open_source
 
 Size = tuple[int, int]
 
 MIN_FRAMES = 2 * WARM_UP
+SIMULATED_FRAMES = 210
+# Unless told otherwise, a source is cut where it reaches either.
+SOURCE_FRAMES, SOURCE_PIXELS = 1000, 450_000_000
 # A camera cannot be read twice, and its pictures may not go to disk.
-RECORDING_BYTES = 200 << 20
+RECORDING_PIXELS = 130_000_000
 CAMERA_WAIT_SECONDS = 15
 
 
@@ -46,42 +53,53 @@ def hall(walkers: int, size: Size, frames: int) -> Scene:
 
 def simulated(walkers: int, size: Size, frames: int) -> Clip:
     def pictures() -> Iterator[Picture]:
-        for frame in itertools.islice(hall(walkers, size, frames).frames(FPS), frames):
-            yield Picture(as_i420(frame, size), frame.seconds)
+        return _converted(hall(walkers, size, frames).frames(FPS), size, frames)
 
     name = {0: "simulated, empty", 1: "simulated, 1 walker"}.get(walkers)
     return Clip(name or f"simulated, {walkers} walkers", size, frames, pictures, walkers)
 
 
-def recorded(name: str, size: Size | None, frames: int) -> Clip:
+def recorded(name: str, size: Size | None, frames: int | None, fps: float | None = None) -> Clip:
     """The first `frames` of a source, scaled to `size` if one is given."""
-    with open_source(name) as source:
-        first = source.read(CAMERA_WAIT_SECONDS)
-        if first is None:
+    with open_source(name, fps=fps) as source:
+        arriving = _until_silent(source)
+        if (first := next(arriving, None)) is None:
             raise InputError(f"{source.label} gives no frames: {source.problem or 'timed out'}")
         scaled = size or (first.width // 2 * 2, first.height // 2 * 2)
-        kept = []
-        if source.live:
-            frames = min(frames, max(RECORDING_BYTES // as_i420(first, scaled).nbytes, MIN_FRAMES))
-            while len(kept) < frames and (frame := source.read(CAMERA_WAIT_SECONDS)):
-                kept.append(Picture(as_i420(frame, scaled), frame.seconds))
-        length = (
-            len(kept) if source.live else 1 + sum(1 for _ in itertools.islice(source, frames - 1))
-        )
-    if length < MIN_FRAMES:
-        raise InputError(f"{source.label} has {length} frames, and timing needs {MIN_FRAMES}")
+        pixels = scaled[0] * scaled[1]
+        count = frames or min(max(SOURCE_PIXELS // pixels, SIMULATED_FRAMES), SOURCE_FRAMES)
+        arriving = itertools.chain([first], arriving)
+        if not source.live and (os.path.isfile(name) or os.path.isdir(name)):
+            length = sum(1 for _ in itertools.islice(arriving, count))
+            label = Path(name).resolve().name
+            clip = Clip(label, scaled, length, partial(_decoded, name, fps, scaled, length))
+        else:
+            count = min(count, max(RECORDING_PIXELS // pixels, MIN_FRAMES))
+            kept = list(_converted(arriving, scaled, count))
+            clip = Clip(source.label, scaled, len(kept), kept.__iter__)
+    if clip.length < MIN_FRAMES:
+        raise InputError(f"{source.label} has {clip.length} frames, and timing needs {MIN_FRAMES}")
+    return clip
 
-    def decoded() -> Iterator[Picture]:
-        with open_source(name) as again:
-            for frame in itertools.islice(again, length):
-                yield Picture(as_i420(frame, scaled), frame.seconds)
 
-    return Clip(
-        source.label if source.live else Path(name).resolve().name,
-        scaled,
-        length,
-        kept.__iter__ if kept else decoded,
-    )
+def _until_silent(source: Source) -> Iterator[Frame]:
+    """A source's own iterator would wait for a missing camera for ever."""
+    heard = time.monotonic()
+    with suppress(EOFError):
+        while time.monotonic() - heard < CAMERA_WAIT_SECONDS:
+            if frame := source.read():
+                yield frame
+                heard = time.monotonic()
+
+
+def _decoded(name: str, fps: float | None, size: Size, count: int) -> Iterator[Picture]:
+    with open_source(name, fps=fps) as source:
+        yield from _converted(source, size, count)
+
+
+def _converted(frames: Iterator[Frame], size: Size, count: int) -> Iterator[Picture]:
+    for frame in itertools.islice(frames, count):
+        yield Picture(as_i420(frame, size), frame.seconds)
 
 
 def as_i420(frame: Frame, size: Size) -> Pixels:

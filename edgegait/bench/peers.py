@@ -26,7 +26,6 @@ from edgegait.bench.timing import (
     race,
     rounded,
 )
-from edgegait.config import Config
 from edgegait.energy import features
 from edgegait.events import Energy
 from edgegait.model import Model
@@ -74,8 +73,8 @@ class Peers:
         bgr, stock_bgr = Timed(self._pipeline().process, "bgr"), Timed(FrontEnd(), "bgr")
         pairs += [
             Pair("process, BGR", bgr, "stock front end, BGR", stock_bgr),
-            Pair(OURS, ours, "stock with shadows, grey", Timed(FrontEnd(shadows=True), "grey")),
-            Pair(OURS, ours, "stock with KNN, grey", Timed(FrontEnd("KNN"), "grey")),
+            Pair(OURS, ours, "stock, no shadow test, grey", Timed(FrontEnd(shadows=False), "grey")),
+            Pair(OURS, ours, "stock, KNN, grey", Timed(FrontEnd("KNN"), "grey")),
             Pair(OURS, ours, *self._paper_pipeline()),
         ]
         if self._cnt:
@@ -117,7 +116,7 @@ class Peers:
 
     def _pipeline(self, level: str | None = None) -> Pipeline:
         with mock.patch.object(kernels, "LEVEL", level or kernels.LEVEL):
-            return Pipeline(self._model, Config(reduce=1))
+            return Pipeline(self._model)
 
     def _on_i420(self, level: str | None = None) -> Step:
         return on_i420(self._pipeline(level))

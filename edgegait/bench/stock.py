@@ -1,6 +1,6 @@
 """The paper's method from stock OpenCV and NumPy, with the quickest call for each step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,16 +17,17 @@ STEP_SECONDS = 0.55
 class FrontEnd:
     """Subtraction, the 8x8 median as a box filter's majority, and contours.
 
-    Shadow detection is off unless asked for: the paper has none, and it costs time.
+    The subtractor has OpenCV's defaults, and the shadows that it marks are dropped. Without
+    `shadows` it does not look for them, which is quicker.
     """
 
-    def __init__(self, subtractor: str = "MOG2", *, shadows: bool = False) -> None:
+    def __init__(self, subtractor: str = "MOG2", *, shadows: bool = True) -> None:
         create = getattr(cv2, f"createBackgroundSubtractor{subtractor}")
         self._subtractor, self._shadows = create(detectShadows=shadows), shadows
         self._changed: Any = None
         self.mask: Any = None
 
-    def __call__(self, picture: Pixels, seconds: float) -> Sequence[Any]:
+    def __call__(self, picture: Pixels, seconds: float) -> Any:
         changed = self._changed = self._subtractor.apply(picture, self._changed)
         if self._shadows:
             cv2.threshold(changed, 200, 255, cv2.THRESH_BINARY, changed)
@@ -46,11 +47,11 @@ class _Walker:
 class PaperPipeline:
     """The front end, a GEI for each blob followed by its centre, and `score` once a step.
 
-    It does not look for the gait cycle, nor keep bad silhouettes out.
+    It looks for neither shadows nor the gait cycle, nor does it keep bad silhouettes out.
     """
 
     def __init__(self, score: Callable[[Energy], object]) -> None:
-        self._front_end, self._score = FrontEnd(), score
+        self._front_end, self._score = FrontEnd(shadows=False), score
         self._walkers: list[_Walker] = []
 
     def __call__(self, picture: Pixels, seconds: float) -> None:

@@ -55,7 +55,7 @@ def numpy_transform(manifest: Manifest) -> Transform:
 
 
 def xgboost_forest(booster: "xgboost.Booster") -> Forest:
-    booster.set_param("nthread", 1)
+    booster.set_param({"nthread": 1})
     return lambda rows: booster.inplace_predict(
         rows, predict_type="margin", validate_features=False
     )

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 
 import cv2
 
-from edgegait._native import kernels
 from edgegait.bench import footage, machine
 from edgegait.bench.child import Child
 from edgegait.bench.cnt import RemoteCnt
@@ -19,12 +18,11 @@ from edgegait.bench.quality import mask_scores
 from edgegait.bench.results import VERSION, Result
 from edgegait.bench.timing import FPS, WARM_UP
 from edgegait.frame import Frame
+from edgegait.pipeline import Pipeline
 
 SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080))
 PEER_SIZE = (640, 480)
 CROWDS = (0, 1, 8)
-SIMULATED_FRAMES = 210
-SOURCE_FRAMES = 1000
 
 
 def run(
@@ -33,6 +31,7 @@ def run(
     model: str,
     sizes: Sequence[Size],
     frames: int | None,
+    fps: float | None,
     only: str | None,
     contrib: str | None,
     update: Callable[..., None],
@@ -41,7 +40,8 @@ def run(
 
     `only` is "loop" or "peers". `update` is told of progress, in frames.
     """
-    kernels.table()
+    # A wrong model or kernel level is refused before any footage is made.
+    Pipeline(model)
     cv2.setNumThreads(1)
     result: Result = {
         "version": VERSION,
@@ -51,13 +51,13 @@ def run(
         "before": machine.condition(),
         **{part: [] for part in ("loops", "peers", "masks", "skipped")},
     }
-    length = frames or SIMULATED_FRAMES
+    length = frames or footage.SIMULATED_FRAMES
     if source is None:
         clips = [footage.simulated(n, size, length) for size in sizes or SIZES for n in CROWDS]
         busy = footage.simulated(CROWDS[-1], sizes[0] if sizes else PEER_SIZE, length)
     else:
         wanted: Sequence[Size | None] = sizes or [None]
-        clips = [footage.recorded(source, size, frames or SOURCE_FRAMES) for size in wanted]
+        clips = [footage.recorded(source, size, frames, fps) for size in wanted]
         busy = clips[0]
     empty = footage.simulated(0, busy.size, length)
     clips = [] if only == "peers" else clips

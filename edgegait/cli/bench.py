@@ -1,6 +1,7 @@
 """edgegait bench"""
 
 import json
+import logging
 from contextlib import ExitStack
 
 import click
@@ -36,6 +37,7 @@ MIN_SIDE, MAX_SIDE = 64, 4096
     type=click.IntRange(20, 100_000),
     help="Frames of each clip.  [default: 210 simulated, or up to 1000 of SOURCE]",
 )
+@click.option("--fps", type=float, help="The frame rate of SOURCE, as for run.")
 @click.option(
     "--only", type=click.Choice(["loop", "peers"], case_sensitive=False), help="Time one part."
 )
@@ -55,6 +57,7 @@ def command(
     model: str | None,
     sizes: tuple[tuple[int, int], ...],
     frames: int | None,
+    fps: float | None,
     only: str | None,
     contrib: str | None,
     output: str | None,
@@ -67,8 +70,10 @@ def command(
     With no SOURCE, it times 0, 1 and 8 simulated walkers at four sizes. SOURCE is anything that
     run takes. Decoding is never timed.
     """
-    if compare and (source or model or sizes or frames or only or contrib):
+    if compare and (source or model or sizes or frames or fps or only or contrib):
         raise click.UsageError("--compare times nothing: it takes only --plot, --output and --json")
+    if fps and not source:
+        raise click.UsageError("--fps needs a SOURCE")
     for width, height in sizes:
         if (
             width % 2
@@ -96,12 +101,14 @@ def command(
         else:
             from edgegait.bench import suite
 
+            _warn_once(stack)
             with progress("Starting") as update:
                 result = suite.run(
                     source,
                     model=str(model or "default"),
                     sizes=list(dict.fromkeys(sizes)),
                     frames=frames,
+                    fps=fps,
                     only=only,
                     contrib=contrib,
                     update=update,
@@ -121,3 +128,17 @@ def command(
         print_table(*table)
     for reason in result.get("skipped", ()):
         console().print(f"Not timed: {reason}")
+
+
+def _warn_once(stack: ExitStack) -> None:
+    """A clip is read several times and by several pipelines, which all meet the same faults."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in said
+        said.add(record.getMessage())
+        return new
+
+    for handler in logging.root.handlers:
+        handler.addFilter(is_new)
+        stack.callback(handler.removeFilter, is_new)
