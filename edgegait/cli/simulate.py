@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -83,6 +84,9 @@ def command(
     """
     from edgegait.simulation.viewpoint import Mounting
 
+    # Being told to stop clears unfinished files away, as Ctrl-C does.
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
     mounting = Mounting(camera_height, camera_tilt)
     if output.suffix.lower() in _VIDEO_FORMATS:
         _drop(options, _DATASET_OPTIONS, "a data set, not a video")

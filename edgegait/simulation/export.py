@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -141,8 +142,11 @@ def _mapping(
     if jobs <= 1:
         yield map
         return
-    with get_context("spawn").Pool(jobs, _prepare_worker) as pool:
-        yield partial(pool.imap, chunksize=_PEOPLE_A_TASK)
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _prepare_worker)
+    try:
+        yield partial(pool.map, chunksize=_PEOPLE_A_TASK)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _prepare_worker() -> None:
