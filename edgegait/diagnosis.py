@@ -40,7 +40,8 @@ def diagnose(model: Path | None = None) -> Iterator[Finding]:
     yield _extras()
 
 
-def _read(path: Path) -> str:
+def read_fact(path: Path) -> str:
+    """A small file of /proc or /sys, or "" where this system has none."""
     try:
         return path.read_text(errors="replace").strip("\0\n ")
     except OSError:
@@ -48,7 +49,7 @@ def _read(path: Path) -> str:
 
 
 def _board() -> str:
-    return _read(ROOT / "proc/device-tree/model")
+    return read_fact(ROOT / "proc/device-tree/model")
 
 
 def _probe(code: str) -> tuple[bool, str]:
@@ -70,10 +71,15 @@ def _probe(code: str) -> tuple[bool, str]:
     return not done.returncode, lines[-1] if lines else f"exit status {done.returncode}"
 
 
+def cpu_name() -> str:
+    """The board's name if it has one, else the CPU's."""
+    named = re.search(r"^model name\s*: (.+)", read_fact(ROOT / "proc/cpuinfo"), re.MULTILINE)
+    return _board() or (named[1] if named else "unnamed CPU")
+
+
 def _system() -> Finding:
-    named = re.search(r"^model name\s*: (.+)", _read(ROOT / "proc/cpuinfo"), re.MULTILINE)
     detail = (
-        f"{_board() or (named[1] if named else 'unnamed CPU')}, {platform.machine()}, "
+        f"{cpu_name()}, {platform.machine()}, "
         f"{os.cpu_count()} cores; Python {platform.python_version()}; "
         f"edgegait {version('edgegait')}"
     )
@@ -156,9 +162,9 @@ def _usb_cameras() -> list[Finding]:
     findings = []
     for node in sorted((ROOT / "sys/class/video4linux").glob("video*")):
         # A camera's later nodes carry metadata, and a Pi has a dozen nodes that are no camera.
-        if _read(node / "index") != "0" or "/usb" not in str(node.resolve()):
+        if read_fact(node / "index") != "0" or "/usb" not in str(node.resolve()):
             continue
-        name = f"{_read(node / 'name')} at /dev/{node.name}"
+        name = f"{read_fact(node / 'name')} at /dev/{node.name}"
         if os.access(ROOT / "dev" / node.name, os.R_OK | os.W_OK):
             command = f"edgegait run {node.name.removeprefix('video')}"
             findings.append(Finding("usb camera", "ok", f"{name}: {command}"))
