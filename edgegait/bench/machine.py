@@ -23,7 +23,7 @@ def describe() -> dict[str, Any]:
         with suppress(PackageNotFoundError):
             versions[name] = version(name)
     return {
-        "cpu": diagnosis._system().detail.split(",")[0],
+        "cpu": diagnosis.cpu_name(),
         "architecture": platform.machine(),
         "cores": os.cpu_count(),
         "kernels": kernels.LEVEL,
@@ -44,7 +44,7 @@ def condition() -> dict[str, Any]:
 
 
 def _read(path: str) -> str:
-    return diagnosis._read(diagnosis.ROOT / path)
+    return diagnosis.read_fact(diagnosis.ROOT / path)
 
 
 def _throttling() -> list[str] | None:

@@ -18,15 +18,18 @@ def load(path: str) -> Result:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of 8 MB for a result")
+    foreign = f"{path} is not a result of edgegait bench"
     try:
         result: Result = json.loads(content)
         if result["version"] <= VERSION:
             machine_name(result), figures(result)
             return result
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a result of edgegait bench: {error}") from error
-    except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is not a result of edgegait bench: bad field {error}") from error
+        raise InputError(f"{foreign}: {error}") from error
+    except KeyError as error:
+        raise InputError(f"{foreign}: it has no {error}") from error
+    except (TypeError, AttributeError) as error:
+        raise InputError(f"{foreign}: a value has the wrong type") from error
     raise InputError(f"{path} has format version {result['version']}: upgrade edgegait")
 
 
