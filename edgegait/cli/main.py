@@ -27,7 +27,7 @@ COMMANDS = {
     "doctor": "Check the CPU, cameras, model and installation.",
 }
 # NumPy would start a thread for each core, which spins while these commands need the core.
-_WITHOUT_BLAS = ("demo", "run", "predict")
+_WITHOUT_BLAS = ("demo", "run", "predict", "bench")
 
 
 class _LazyGroup(click.Group):
