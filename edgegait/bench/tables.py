@@ -54,7 +54,7 @@ def of_result(result: Result) -> Iterator[Table]:
         )
     for subject, rows in itertools.groupby(result["masks"], itemgetter("on")):
         scores = [[row["method"], figure(row["f_measure"])] for row in rows]
-        yield Table(["method", "F-measure"], scores, f"Masks: {subject}")
+        yield Table(["masks of", "F-measure against the truth"], scores, subject)
 
 
 def of_comparison(comparison: Result) -> Iterator[Table]:
