@@ -21,9 +21,9 @@ from edgegait._native.gate cimport (
 )
 from edgegait._native.planes cimport Kernels, Planes, View
 from edgegait._native.shapes cimport (
-    GEI_HEIGHT, GEI_WIDTH, MAX_SIDE, Rect, Run, height_of, width_of
+    GEI_HEIGHT, GEI_WIDTH, MAX_SIDE, MAX_ZONES, Rect, Run, Zones, height_of, width_of
 )
-from edgegait._native.tracker cimport MAX_TRACKS, MAX_ZONES, Tracker, Zones, track_people
+from edgegait._native.tracker cimport MAX_TRACKS, Tracker, track_people
 from edgegait._native.tracks cimport Track
 
 REASONS = ("too_brief", "too_small", "cut_off", "occluded", "not_walking", "camera_moving")
@@ -116,7 +116,7 @@ cdef class Engine:
         set_up_foreground(&self.foreground, self.arena, width, height, median, self.kernels)
         self.tracker.watch, self.tracker.last_id = zones_from(watch), last_id
         self.gate = Gate(
-            width, height, least_height, zones_from(ignore),
+            width, height, least_height, zones_from(ignore), &self.foreground.guessed,
             <Run*>self.arena.take(sizeof(Run) * ((width + 1) // 2) * height),
         )
         for i in range(self.gate.ignore.count):

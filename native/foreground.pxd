@@ -4,6 +4,7 @@ from edgegait._native.bitmask cimport Bits
 from edgegait._native.blobs cimport Blobs
 from edgegait._native.lighting cimport Lighting
 from edgegait._native.planes cimport Evidence, Kernels
+from edgegait._native.shapes cimport Zones
 from edgegait._native.steadiness cimport Anchors
 
 
@@ -14,12 +15,14 @@ cdef struct Foreground:
     Evidence evidence
     Blobs blobs
     int median_size
-    # The result; the pixels outside ignored zones; and a scratch mask.
-    Bits mask, watched, still
+    # The result; the pixels outside ignored zones; all that has changed in a young model; scratch.
+    Bits mask, watched, disturbed, still
     # From the tracker: where people may be in the next frame, and what must not be learned.
     Bits occupied, frozen
+    # Where the background behind someone in the first picture is only a guess.
+    Zones guessed
     bint seeded
-    float since_ghosts, settling
+    float since_ghosts, since_hollows, settling
 
 
 cdef void set_up_foreground(

@@ -48,6 +48,15 @@ cdef int poses_since(const Gait* gait, double start, int most, const Pose** out)
     return count
 
 
+cdef float frame_spacing(const Pose** poses, int count) noexcept nogil:
+    """The usual time between frames, whether they come unevenly or some are missing."""
+    cdef double least = LONGEST_GAP
+    cdef int i
+    for i in range(1, count):
+        least = min(least, poses[i].time - poses[i - 1].time)
+    return min((poses[count - 1].time - poses[0].time) / max(count - 1, 1), 1.5 * least)
+
+
 cdef inline bint strays(double value, Line line, double time, double limit) noexcept nogil:
     return fabsf(value - line.mean - line.slope * time) > limit
 
@@ -72,7 +81,9 @@ cdef inline float speed_of(float across, float toward) noexcept nogil:
     return sqrtf(across * across + toward * toward)
 
 
-cdef bint is_walking(const Pose** poses, int count, Rhythm rhythm, Course course) noexcept nogil:
+cdef bint is_walking(
+    const Pose** poses, int count, Rhythm rhythm, Course course, bint in_stride
+) noexcept nogil:
     cdef float chest = 0
     cdef int i, half = count // 2
     for i in range(count):
@@ -88,7 +99,7 @@ cdef bint is_walking(const Pose** poses, int count, Rhythm rhythm, Course course
     if fabsf(course.across) < LEAST_SPEED and max(course.bounce, course.stretch) > unsteady:
         return False
     return (
-        rhythm.clarity > LEAST_CLARITY
+        rhythm.clarity > LEAST_CLARITY * (0.7 if in_stride else 1)
         and rhythm.swing > LEAST_SWING
         and speed_of(course.across, course.toward) > LEAST_SPEED
         and fabsf(course.across) < MOST_SPEED
@@ -114,7 +125,7 @@ cdef Progress find_step(Gait* gait, const Walk* walk, float focal_length) noexce
     cdef bint in_stride = gait.period > 0
     cdef int i, count = poses_since(gait, now - LONGEST_CYCLE, gait.count, poses)
     cdef float span = now - pose_before(gait, count - 1).time
-    cdef float spacing = span / max(count - 1, 1)
+    cdef float spacing = frame_spacing(poses, count)
     cdef Rhythm rhythm
     if count < 6 or span + spacing < SHORTEST_CYCLE:
         gait.period, gait.cycle_due = 0, now - span + SHORTEST_CYCLE + 0.1
@@ -133,10 +144,10 @@ cdef Progress find_step(Gait* gait, const Walk* walk, float focal_length) noexce
 
     cdef int whole = poses_since(gait, start, gait.count, poses)
     count = drop_broken(poses, whole, find_course(poses, whole, focal_length))
-    if count < 5 or count < 0.75 * whole:
+    if count < 5 or count < 0.75 * whole or count * spacing < 0.7 * rhythm.period:
         return NO_WALK
     cdef Course course = find_course(poses, count, focal_length)
-    if not is_walking(poses, count, rhythm, course):
+    if not is_walking(poses, count, rhythm, course, in_stride):
         return NO_WALK
     gait.across, gait.toward = course.across, course.toward
     cdef bint turned = has_turned(walk, gait)

@@ -1,6 +1,5 @@
 from edgegait._native.gait cimport Gait, Progress, Walk
-from edgegait._native.shapes cimport Run
-from edgegait._native.tracker cimport Zones
+from edgegait._native.shapes cimport Run, Zones
 from edgegait._native.tracks cimport Track
 
 
@@ -18,6 +17,7 @@ cdef enum Obstacle:
 cdef struct Gate:
     int width, height, least_height
     Zones ignore
+    const Zones* guessed
     Run* runs
 
 

@@ -6,8 +6,8 @@ from edgegait._native.figures cimport gather_runs
 from edgegait._native.gait cimport (
     KEPT, MOST_FRAMES, NO_WALK, WAITING, add_silhouette, forget_gait, start_walk
 )
-from edgegait._native.pose cimport is_cut_off
-from edgegait._native.shapes cimport Rect, grown, height_of, overlap_of
+from edgegait._native.pose cimport is_cut_off, is_hollow
+from edgegait._native.shapes cimport Rect, grown, height_of, share_inside, touches
 from edgegait._native.tracks cimport ALONE
 
 
@@ -18,12 +18,20 @@ cdef void start_walker(Walker* walker) noexcept nogil:
     forget_gait(&walker.gait)
 
 
-cdef bint touches(const Zones* zones, Rect box) noexcept nogil:
+cdef bint is_on_a_guess(const Zones* guessed, Rect box) noexcept nogil:
+    """A guessed background may bend the outline, until the body has grown past it."""
     cdef int i
-    for i in range(zones.count):
-        if overlap_of(zones.boxes[i], grown(box, 1)):
-            return True
+    for i in range(guessed.count):
+        if share_inside(box, guessed.boxes[i]) > 0.2:
+            if 7 * height_of(box) < 8 * height_of(guessed.boxes[i]):
+                return True
     return False
+
+
+cdef inline bint is_hidden(const Gate* gate, const Track* track) noexcept nogil:
+    if track.sighting != ALONE or track.figure.touching:
+        return True
+    return touches(&gate.ignore, grown(track.box, 1)) or is_on_a_guess(gate.guessed, track.box)
 
 
 cdef Progress pass_gate(
@@ -33,7 +41,7 @@ cdef Progress pass_gate(
     cdef Obstacle obstacle = TOO_BRIEF
     cdef Rect box = track.box
     cdef int count
-    if track.sighting != ALONE or track.figure.touching or touches(&gate.ignore, box):
+    if is_hidden(gate, track):
         obstacle = OCCLUDED
     else:
         count = gather_runs(track.figure, gate.runs)
@@ -42,6 +50,8 @@ cdef Progress pass_gate(
         # A body is shortest in mid-stride, so one of just the least height dips below it.
         elif height_of(box) < 0.92 * gate.least_height:
             obstacle = TOO_SMALL
+        elif is_hollow(gate.runs, count, box):
+            obstacle = OCCLUDED
         elif walker.walk.all_steps.count + KEPT <= MOST_FRAMES:
             # With no lens data, take the focal length of a common 60 degree view.
             progress = add_silhouette(

@@ -64,9 +64,9 @@ cdef bint is_ghost(
         return False
     # Part of a standing person must not be taken for a ghost: the error would eat inward.
     if 2 * on_person > blob.area:
-        return (early or 4 * outline.blocked < outline.count) and (
-            outline.remembered > 2 * outline.seen
-        )
+        if early or 4 * outline.blocked < outline.count:
+            return outline.remembered > 2 * outline.seen
+        return outline.count > 40 and outline.remembered > 6 * outline.seen
     # A patch of light or shade has no outline at all: it fades into its surroundings.
     return (
         2 * outline.remembered > 3 * outline.seen

@@ -12,6 +12,7 @@ cdef struct Lighting:
     float luma_noise, chroma_noise
     # The probes that nobody covers in this frame.
     int count
+    short[PROBES] column
     short[PROBES] level
     short[PROBES] change
     short[PROBES] limit

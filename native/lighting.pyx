@@ -1,11 +1,12 @@
 """The camera's noise and changes of light, read from a sparse grid of pixels."""
 
 from libc.math cimport fabsf, lrintf
+from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
 from edgegait._native.background cimport Light, expose
-from edgegait._native.bitmask cimport bit_at
+from edgegait._native.bitmask cimport bit_at, count_bits
 from edgegait._native.planes cimport Planes, chroma_index
 from edgegait._native.relighting cimport relight
 
@@ -67,6 +68,7 @@ cdef void probe(
             if bit_at(occupied, x, y) or not bit_at(watched, x, y):
                 continue
             at = y * planes.stride + x
+            lighting.column[count] = column
             lighting.level[count] = planes.expected[at]
             lighting.change[count] = planes.luma[at] - planes.expected[at]
             lighting.limit[count] = max(planes.tolerance[at], planes.luma_floor) * 5 // 8
@@ -127,6 +129,7 @@ cdef void follow_light(
 ) noexcept nogil:
     """Shift the model when the light changes everywhere alike; otherwise start it again."""
     cdef Light light
+    cdef uint64_t columns = 0
     cdef int i, change, neighbour = 0, even = 0, changed = 0, drift = 0
     if lighting.count < FEWEST_PROBES:
         return
@@ -134,12 +137,14 @@ cdef void follow_light(
         change = lighting.change[i]
         if abs(change) > lighting.limit[i]:
             changed += 1
+            columns |= <uint64_t>1 << lighting.column[i]
             even += abs(change - neighbour) < max(lighting.limit[i], abs(change) // 2)
         else:
             drift += change
         neighbour = change
-    # Light changes neighbouring probes alike, and a crowd does not.
-    if changed >= CHANGED_SHARE * lighting.count and even > 0.7 * changed:
+    # Light changes neighbouring probes alike, as a crowd does not, and more widely than one body.
+    cdef bint wide = count_bits(columns) > 0.45 * PROBE_COLUMNS or 3 * changed > lighting.count
+    if changed >= CHANGED_SHARE * lighting.count and even > 0.7 * changed and wide:
         light = fit_light(lighting, True, True)
         if explains_all(lighting, light):
             expose(background, light)

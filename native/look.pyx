@@ -17,8 +17,8 @@ cdef enum:
 
 # Colours this far apart, in grey levels, are unrelated.
 cdef float UNLIKE = 60
-cdef float HIDDEN_WORTH = 0.35
-cdef float SHIFT_COST = 0.012
+cdef float HIDDEN_WORTH = 0.25
+cdef float SHIFT_COST = 0.025
 
 
 cdef inline bint read_colour(Scene scene, float at_x, float at_y, float* colour) noexcept nogil:

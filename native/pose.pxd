@@ -22,3 +22,4 @@ cdef struct Pose:
 
 cdef void measure_pose(const Run* runs, int count, Rect box, Pose* pose) noexcept nogil
 cdef bint is_cut_off(const Run* runs, int count, Rect box, int width, int height) noexcept nogil
+cdef bint is_hollow(const Run* runs, int count, Rect box) noexcept nogil

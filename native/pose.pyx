@@ -3,7 +3,7 @@
 from libc.math cimport sqrt, sqrtf
 from libc.string cimport memset
 
-from edgegait._native.shapes cimport height_of
+from edgegait._native.shapes cimport MAX_SIDE, height_of
 
 cdef enum:
     CHEST, HIPS, SHINS, FEET, BANDS
@@ -71,3 +71,17 @@ cdef bint is_cut_off(const Run* runs, int count, Rect box, int width, int height
         if on_edge[side] > 0.85 * inside[side] and on_edge[side] > 0.05 * height_of(box):
             return True
     return False
+
+
+cdef bint is_hollow(const Run* runs, int count, Rect box) noexcept nogil:
+    """Whether much of the chest is missing, as when a pole hides it or it matches the wall."""
+    cdef int top = box.y0 + height_of(box) // 5, bottom = box.y0 + 2 * height_of(box) // 5
+    cdef int i, left = MAX_SIDE, right = 0, filled = 0, spanned = 0
+    for i in range(count):
+        if top <= runs[i].y < bottom:
+            left, right = min(left, runs[i].x0), max(right, runs[i].x1)
+            filled += runs[i].x1 - runs[i].x0
+            if i + 1 == count or runs[i + 1].y > runs[i].y:
+                spanned += right - left
+                left, right = MAX_SIDE, 0
+    return 4 * filled <= 3 * spanned

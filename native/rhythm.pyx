@@ -17,6 +17,8 @@ cdef enum:
 cdef float PERIOD_STEP = 1.05
 cdef float USUAL_PERIOD = 1.08
 cdef float WALKING_BOB = 0.011
+# Over a short time, the two waves of a long period are nearly one and could fit anything.
+cdef float RIDGE = 0.15
 cdef float OTHER_RATE_WEIGHT = 0.8
 cdef float[TURN] sines
 sines[:] = [sin(2 * M_PI * angle / TURN) for angle in range(TURN)]
@@ -48,7 +50,7 @@ cdef float fit_period(
         for k in range(WAVES):
             sums[row][k] -= sums[WAVES + SIGNALS][row] * sums[WAVES + SIGNALS][k] / count
     for i in range(WAVES):
-        pivot = sums[i][i] + 0.01 * count
+        pivot = sums[i][i] + RIDGE * count
         for row in range(SIGNALS):
             total += sums[WAVES + row][i] ** 2 / pivot * (
                 1 if (row >= LEAD) == (i >= 2) else OTHER_RATE_WEIGHT
@@ -115,7 +117,7 @@ cdef Rhythm find_rhythm(
         scores[tried] = fit_period(times, terms, count, period)
         # Half or twice the period can fit as well; the usual pace of walking settles it.
         unusual = 2 * (period - USUAL_PERIOD) / (period + USUAL_PERIOD)
-        score = scores[tried] * (1 - 0.5 * unusual * unusual)
+        score = scores[tried] * (1 - 0.85 * unusual * unusual)
         if score > best_score:
             best, best_score, rhythm.period = tried, score, period
         tried += 1
@@ -126,7 +128,7 @@ cdef Rhythm find_rhythm(
         bend = min(scores[best - 1] - 2 * scores[best] + scores[best + 1], -1e-9)
         bend = min(max((scores[best - 1] - scores[best + 1]) / (2 * bend), -1), 1)
         rhythm.period *= 1 + (PERIOD_STEP - 1) * bend
-        rhythm.clarity = scores[best] / total
+        rhythm.clarity = (1 + 2 * RIDGE) * scores[best] / total
     return rhythm
 
 

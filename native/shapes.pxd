@@ -5,6 +5,7 @@ cdef enum:
     GEI_WIDTH = 88
     GEI_PIXELS = 128 * 88
     MAX_SIDE = 8192
+    MAX_ZONES = 64
 
 
 cdef struct Run:
@@ -15,6 +16,11 @@ cdef struct Run:
 cdef struct Rect:
     # The right and bottom edges are not included.
     int x0, y0, x1, y1
+
+
+cdef struct Zones:
+    int count
+    Rect[MAX_ZONES] boxes
 
 
 cdef inline Rect union_of(Rect a, Rect b) noexcept nogil:
@@ -50,3 +56,11 @@ cdef inline int overlap_of(Rect a, Rect b) noexcept nogil:
 
 cdef inline float share_inside(Rect part, Rect whole) noexcept nogil:
     return <float>overlap_of(part, whole) / max(width_of(part) * height_of(part), 1)
+
+
+cdef inline bint touches(const Zones* zones, Rect box) noexcept nogil:
+    cdef int i
+    for i in range(zones.count):
+        if overlap_of(zones.boxes[i], box):
+            return True
+    return False

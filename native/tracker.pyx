@@ -8,7 +8,9 @@ from edgegait._native.figures cimport (
     LEAST_HEIGHT, MAX_FIGURES, Expected, Figure, find_figures, share_set
 )
 from edgegait._native.look cimport Look, Place, Scene, look_distance, sample_look
-from edgegait._native.shapes cimport Run, grown, height_of, overlap_of, share_inside, width_of
+from edgegait._native.shapes cimport (
+    Rect, Run, grown, height_of, overlap_of, share_inside, touches, width_of
+)
 from edgegait._native.tracks cimport (
     ALONE, MERGED, PARTIAL, box_at, follow_figure, follow_look, follow_part, has_come_back,
     is_leaving, judge_size, note_travel, place_of, predict, start_track
@@ -34,7 +36,7 @@ cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noe
     # A new track's speed is not known yet.
     cdef float doubt = 0.05 + track.unseen * (1.5 if track.age <= 2 * track.unseen else 0.5)
     doubt += track.merged
-    cdef Rect reach = grown(box_at(track), <int>(min(doubt, 0.5) * due.height) + 1)
+    cdef Rect reach = grown(box_at(track), <int>(min(doubt, 0.9) * due.height) + 1)
     cdef Look look
     if max(share_inside(figure.box, reach), share_inside(box_at(track), figure.box)) < 0.4:
         return NO_MATCH
@@ -50,9 +52,10 @@ cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noe
         unlike = look_distance(&track.look, &look)
     # Whoever appears where a body vanished must look like it; a part of them, more or less.
     cdef float regrown = ratio_gap(figure.area, track.area)
-    if track.unseen > GAP_SECONDS and unlike > 0.42 + min(0.5 * regrown, 0.3):
+    if (track.unseen > GAP_SECONDS or apart > 0.35) and unlike > 0.42 + min(0.5 * regrown, 0.3):
         return NO_MATCH
-    return 1.5 * apart + resized + 0.3 * regrown + unlike + (0 if track.id else 0.6)
+    # Known people choose first.
+    return 1.5 * apart + resized + 0.3 * regrown + unlike + (0 if track.id else 3)
 
 
 cdef void match_figures(Tracker* tracker, Scene scene, int* claims) noexcept nogil:
@@ -124,18 +127,13 @@ cdef void follow_merged(Tracker* tracker, Track* track, Scene scene, float elaps
     track.doubled = track.doubled + elapsed if doubled else 0
 
 
-cdef bint is_watched(const Zones* zones, Rect box) noexcept nogil:
-    cdef int i, x = (box.x0 + box.x1) // 2
-    for i in range(zones.count):
-        if overlap_of(zones.boxes[i], Rect(x, box.y1 - 1, x + 1, box.y1)):
-            return True
-    return not zones.count
+cdef bint is_watched(const Zones* zones, Rect box, int slack) noexcept nogil:
+    cdef int x = (box.x0 + box.x1) // 2
+    return not zones.count or touches(zones, grown(Rect(x, box.y1 - 1, x + 1, box.y1), slack))
 
 
 cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noexcept nogil:
     cdef Rect picture = Rect(0, 0, scene.planes.width, scene.planes.height)
-    cdef Rect stride = grown(track.box, height_of(track.box) // 4)
-    cdef int i
     if not track.id:
         return track.unseen > UNPROVEN_LOST_SECONDS
     if track.unseen > LOST_SECONDS:
@@ -147,11 +145,7 @@ cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noe
         return True
     if has_come_back(track) if track.figure else is_leaving(track):
         return True
-    for i in range(tracker.watch.count):
-        stride.y0 = track.box.y1 - height_of(track.box) // 4
-        if overlap_of(tracker.watch.boxes[i], stride):
-            return False
-    return tracker.watch.count > 0
+    return not is_watched(&tracker.watch, track.box, height_of(track.box) // 3)
 
 
 cdef bint is_part_of_another(const Tracker* tracker, const Track* track) noexcept nogil:
@@ -172,7 +166,7 @@ cdef inline bint has_proved_itself(const Tracker* tracker, const Track* track) n
         return False
     if track.figure.touching and track.age < 0.4:
         return False
-    if not is_watched(&tracker.watch, track.box) or is_part_of_another(tracker, track):
+    if not is_watched(&tracker.watch, track.box, 0) or is_part_of_another(tracker, track):
         return False
     # Something small may be a limb or a reflection, until it has kept its shape for some way.
     if height < SMALL_HEIGHT:
@@ -258,8 +252,9 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
     cdef int[MAX_FIGURES] claims
     cdef Track* track
     cdef int i, count = 0
-    # Until then, ghosts and a camera that is still turning look like people.
-    cdef bint settled = foreground.background.age > 0.3
+    # In a new model, ghosts and the outline of someone who was already there look like people.
+    cdef float model_age = foreground.background.age
+    cdef int least_strides = 1000 if model_age < 0.3 else 1 if model_age < 0.75 else 0
     for i in range(tracker.extent):
         track = &tracker.tracks[i]
         if track.alive:
@@ -276,7 +271,9 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
         if track.alive:
             update_track(tracker, track, claims, foreground, elapsed)
             track.alive = not has_ended(tracker, track, scene)
-            if settled and track.alive and not track.id and has_proved_itself(tracker, track):
+            if not track.alive or track.id or track.strides < least_strides:
+                continue
+            if has_proved_itself(tracker, track):
                 tracker.last_id += 1
                 track.id = tracker.last_id
     while tracker.extent and not (
