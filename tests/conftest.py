@@ -1,4 +1,7 @@
 import os
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -14,3 +17,43 @@ def data():
     if not os.environ.get("EDGEGAIT_DATA"):
         pytest.skip("EDGEGAIT_DATA is not set")
     return Path(os.environ["EDGEGAIT_DATA"])
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def edgegait(capfd):
+    """Run a command in this process; returns its status, output and messages."""
+    from edgegait.cli.main import main
+
+    def run(*arguments):
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, arguments)))
+        return ended.value.code, *capfd.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def spawn():
+    """Start a command in a process of its own."""
+    processes = []
+
+    def start(*arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        command = [sys.executable, "-m", "edgegait", *map(str, arguments)]
+        processes.append(subprocess.Popen(command, **options))
+        return processes[-1]
+
+    # A command that never answers fails its test instead of hanging the suite.
+    giving_up = threading.Timer(120, lambda: [process.kill() for process in processes])
+    giving_up.start()
+    yield start
+    giving_up.cancel()
+    for process in processes:
+        with process:
+            process.kill()

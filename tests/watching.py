@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass, field
 
 import av
-import numpy as np
 
 from edgegait import Pipeline
 
@@ -52,15 +51,6 @@ def watch_scene(scene, fps=25, **options):
 def read_video(path):
     with av.open(str(path)) as container:
         return [frame.to_ndarray(format="bgr24") for frame in container.decode(video=0)]
-
-
-def f_measure(masks, truths):
-    """Truth is 255 for foreground; 85 and 170 are not scored."""
-    hits = wrong = 0
-    for mask, truth in zip(masks, truths, strict=True):
-        hits += np.count_nonzero(mask & (truth == 255))
-        wrong += np.count_nonzero(mask & (truth <= 50)) + np.count_nonzero(~mask & (truth == 255))
-    return 2 * hits / (2 * hits + wrong)
 
 
 def overlap(a, b):

@@ -3,24 +3,7 @@ import json
 
 import pytest
 
-from edgegait.cli.main import main
 from edgegait.training import adapting, recipes
-
-
-@pytest.fixture(autouse=True)
-def private_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
-@pytest.fixture
-def edgegait(capfd):
-    def run(*arguments):
-        capfd.readouterr()
-        with pytest.raises(SystemExit) as ended:
-            main(list(map(str, arguments)))
-        return ended.value.code, *capfd.readouterr()
-
-    return run
 
 
 @pytest.fixture

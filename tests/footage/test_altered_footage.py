@@ -44,7 +44,9 @@ def test_two_who_cross_on_one_line_keep_their_ids(walks, names, lead, step):
     pictures, boxes = [first.background] * 10, [None] * 10
     for index in range(0, 59, step):
         picture = first.background.copy()
-        boxes.append((first.paste(picture, index, True), second.paste(picture, index + lead, False)))
+        boxes.append(
+            (first.paste(picture, index, True), second.paste(picture, index + lead, False))
+        )
         pictures.append(picture)
     watched = watch(noisy(pictures), 25 / step)
     assert len(watched.ends) == 2

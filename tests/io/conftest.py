@@ -1,7 +1,3 @@
-import subprocess
-import sys
-import threading
-
 import pytest
 from clips import write_video
 
@@ -18,38 +14,3 @@ def walk(walk_scene, tmp_path_factory):
     """A video of one simulated walker. Do not change it."""
     pictures = (frame.pixels for frame in walk_scene.frames(25))
     return write_video(tmp_path_factory.mktemp("clips") / "walk.mp4", pictures)
-
-
-@pytest.fixture
-def edgegait(capfd):
-    """Run a command in this process; returns its status, output and messages."""
-    from edgegait.cli.main import main
-
-    def run(*arguments):
-        capfd.readouterr()
-        with pytest.raises(SystemExit) as ended:
-            main(list(map(str, arguments)))
-        return ended.value.code, *capfd.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def spawn():
-    """Start a command in a process of its own."""
-    processes = []
-
-    def start(*arguments, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-        command = [sys.executable, "-m", "edgegait", *map(str, arguments)]
-        processes.append(subprocess.Popen(command, **options))
-        return processes[-1]
-
-    # A command that never answers fails its test instead of hanging the suite.
-    giving_up = threading.Timer(120, lambda: [process.kill() for process in processes])
-    giving_up.start()
-    yield start
-    giving_up.cancel()
-    for process in processes:
-        with process:
-            process.kill()

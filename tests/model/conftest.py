@@ -6,11 +6,6 @@ from edgegait.training.compiling import compile_model
 from edgegait.training.fitting import fit
 
 
-@pytest.fixture(autouse=True)
-def private_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
 @pytest.fixture(scope="session")
 def trained():
     return fit(figures(range(12)), QUICK)

@@ -1,8 +1,9 @@
 import cv2
 import numpy as np
 import pytest
-from watching import SEEDS, f_measure, read_video, watch, watch_scene
+from watching import SEEDS, read_video, watch, watch_scene
 
+from edgegait.bench.quality import f_measure
 from edgegait.simulation import crossing
 
 SIZE = (320, 240)
