@@ -48,7 +48,12 @@ class Clip:
 
 def hall(walkers: int, size: Size, frames: int) -> Scene:
     """It is empty for the frames that are not counted."""
-    return crowd(walkers, size, duration=frames / FPS, start=WARM_UP / FPS)
+    if not walkers:
+        return Scene(size=size, duration=frames / FPS)
+    try:
+        return crowd(walkers, size, duration=frames / FPS, start=WARM_UP / FPS)
+    except InputError:
+        raise InputError("{}x{} is too flat for simulated walkers".format(*size)) from None
 
 
 def simulated(walkers: int, size: Size, frames: int) -> Clip:

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from typing import Any, NamedTuple
-from unittest import mock
 
 import numpy as np
 
@@ -115,8 +114,11 @@ class Peers:
         return _race("one GEI, angle given", itertools.islice(pictures, PREDICTIONS), pairs)
 
     def _pipeline(self, level: str | None = None) -> Pipeline:
-        with mock.patch.object(kernels, "LEVEL", level or kernels.LEVEL):
+        usual, kernels.LEVEL = kernels.LEVEL, level or kernels.LEVEL
+        try:
             return Pipeline(self._model)
+        finally:
+            kernels.LEVEL = usual
 
     def _on_i420(self, level: str | None = None) -> Step:
         return on_i420(self._pipeline(level))

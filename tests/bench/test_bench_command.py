@@ -139,6 +139,7 @@ def test_bad_arguments_get_one_line_and_lose_nothing(tmp_path):
     assert "No such file" in refusal(tmp_path / "none.mp4", "-o", kept)
     assert "has 3 frames" in refusal(frames_folder(tmp_path / "few", 3), "--fps", 9, "-o", kept)
     assert "even" in refusal("--size", "641x480")
+    assert "too flat" in refusal("--size", "1280x200", "--frames", 20, "--only", "peers")
     assert "NAME.png" in refusal("--plot", tmp_path / "a.svg")
     assert "cannot write" in refusal("-o", tmp_path / "none" / "a.json")
     assert "overwrite" in refusal("--compare", kept, VERSION_1, "-o", kept)
