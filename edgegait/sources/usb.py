@@ -41,6 +41,8 @@ class UsbCamera(LiveReader):
                     if stop.is_set():
                         return
                     continue
+                if len(pixels) == 1:  # OpenCV 4.11 leaves a camera's own BGR24 as one row
+                    pixels = pixels.reshape(int(camera.get(cv2.CAP_PROP_FRAME_HEIGHT)), -1, 3)
                 # The driver's stamp is steadier than the time of arrival, where it gives one.
                 stamp = camera.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 seconds = stamp if stamp > 0 else arrival
