@@ -35,10 +35,12 @@ SIMULATED = dataclasses.replace(
     name="simulated",
     angles=tuple(PAPER.boosting),
     boosting={0: Boosting(3, 0.1, 250)},
-    parameters={**DEFAULT.parameters, **EVEN},
+    # Few candidates per split spread the forest over many cues, which carries over to real people.
+    parameters={**DEFAULT.parameters, **EVEN, "colsample_bynode": 0.04},
+    gender_rows=10,
     draws=24_000,
     calibration_folds=0,
-    shared_draws=32_000,
+    shared_draws=40_000,
 )
 # Twenty people teach the head and shoulders; lower down they teach their own coats and bags.
 REAL = dataclasses.replace(

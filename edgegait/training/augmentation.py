@@ -94,8 +94,7 @@ def _expose(energy: Image, rng: np.random.Generator) -> Image:
     energy = cv2.addWeighted(energy, 1 - softness, blurred, softness, 0).clip(0, 1)
     # Shifting the odds moves soft edges, and leaves black and white as they are.
     odds = np.exp(rng.normal(0, 0.25) + rng.uniform(0, 0.5) * smooth_noise(rng, 24, 16))
-    # Stray foreground and JPEG leave the background not quite black.
-    lit = energy * odds + rng.exponential(0.004) * np.abs(smooth_noise(rng, 32, 22))
+    lit = energy * odds
     return np.asarray(lit / (lit + 1 - energy), np.float32)
 
 

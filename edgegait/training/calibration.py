@@ -15,8 +15,8 @@ from edgegait.training.samples import Samples
 # answers this share of normal walks.
 TARGET_ACCURACY = 0.97
 MIN_ANSWERED = 0.80
-NARROWEST_BAND = (0.4, 0.6)
-BAND_EDGES = np.arange(60, 91) / 100
+NARROWEST_BAND = (0.3, 0.7)
+BAND_EDGES = np.arange(70, 91) / 100
 # The manifest's own calibration counts as much as this many people.
 PRIOR_PEOPLE = 1.0
 
