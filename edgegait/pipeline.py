@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
@@ -52,7 +53,7 @@ class Pipeline:
         self._engine: Engine | None = None
         self._layout: Layout
         self._format: tuple[object, ...] = ()
-        self._evidence: dict[int, Evidence] = {}
+        self._evidence: defaultdict[int, Evidence] = defaultdict(Evidence)
         self._last_id = 0
         self._frame = -1
         self._seconds = 0.0
@@ -169,10 +170,8 @@ class Pipeline:
         events, walks = [], []
         for slot in slots:
             kind, track, box, reason, turned = engine.report(slot)
-            if kind == "new":
-                evidence = self._evidence[track] = Evidence()
-            else:
-                evidence = self._evidence[track]
+            evidence = self._evidence[track]
+            if kind != "new":
                 evidence.reason = reason
                 if turned or kind == "end":
                     walks += self._end_walk(engine, slot, track, evidence)

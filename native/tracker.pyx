@@ -35,7 +35,9 @@ cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noe
     cdef Place seen = place_of(figure), due = track.place
     # A new track's speed is not known yet.
     cdef float doubt = 0.05 + track.unseen * (1.5 if track.age <= 2 * track.unseen else 0.5)
-    doubt += track.merged
+    # A young track that loses its figure has usually followed the ghost of someone who set off.
+    cdef bint misled = track.id and track.was_lost and track.age - track.unseen < 1
+    doubt += track.merged + misled
     cdef Rect reach = grown(box_at(track), <int>(min(doubt, 0.9) * due.height) + 1)
     cdef Look look
     if max(share_inside(figure.box, reach), share_inside(box_at(track), figure.box)) < 0.4:
@@ -52,8 +54,9 @@ cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noe
         unlike = look_distance(&track.look, &look)
     # Whoever appears where a body vanished must look like it; a part of them, more or less.
     cdef float regrown = ratio_gap(figure.area, track.area)
-    if (track.unseen > GAP_SECONDS or apart > 0.35) and unlike > 0.42 + min(0.5 * regrown, 0.3):
-        return NO_MATCH
+    if (track.unseen > GAP_SECONDS or apart > 0.35) and not misled:
+        if unlike > 0.42 + min(0.5 * regrown, 0.3):
+            return NO_MATCH
     # Known people choose first.
     return 1.5 * apart + resized + 0.3 * regrown + unlike + (0 if track.id else 3)
 

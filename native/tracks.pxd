@@ -22,8 +22,8 @@ cdef struct Track:
     Rect box
     Sighting sighting
     const Figure* figure
-    # Whether another track fits that figure better.
-    bint guest
+    # Whether another track fits that figure better, and whether the last frame had none.
+    bint guest, was_lost
     # Seconds: since it began, since it was seen, of the wrong size, of moving limbs, at one spot.
     float age, unseen, misfit, stirring, stationary
     # Seconds in a figure shared with others, and as a mere copy of one of them.

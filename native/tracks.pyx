@@ -60,6 +60,7 @@ cdef void predict(Track* track, float elapsed) noexcept nogil:
     track.unseen += elapsed
     track.place.x += track.x_speed * elapsed
     track.place.foot += track.y_speed * elapsed
+    track.was_lost = track.sighting == UNSEEN
     track.figure, track.sighting, track.guest = NULL, UNSEEN, False
 
 
