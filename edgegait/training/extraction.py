@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from importlib.metadata import version
 from itertools import chain, islice
 from pathlib import Path
@@ -80,8 +81,15 @@ class _Extractor:
         status = os.stat(path)
         if stat.S_ISDIR(status.st_mode):
             with os.scandir(path) as files:
-                states = sorted((file.name, _state(file.stat())) for file in files)
-            return _digest(self.method, states), self._folder
+                frames = {
+                    file.path: _state(file.stat())
+                    for file in files
+                    if pictures.is_picture(file.name)
+                }
+            # A mean needs no particular order, only the same one each time.
+            return _digest(self.method, sorted(frames.items())), partial(
+                self._folder, sorted(frames)
+            )
         if pictures.is_picture(os.path.basename(path)):
             return _digest(self.method, _state(status)), self._picture
         if not stat.S_ISREG(status.st_mode):
@@ -92,8 +100,7 @@ class _Extractor:
         if (picture := _read(found.path, "empty_picture", found.skipped)) is not None:
             _keep(found, fit_energy(picture))
 
-    def _folder(self, found: Extracted) -> None:
-        paths = pictures.list_pictures(found.path)
+    def _folder(self, paths: list[str], found: Extracted) -> None:
         frames = (_read(path, "empty_frame", found.skipped) for path in paths)
         masks = (frame for frame in frames if frame is not None)
         first = list(islice(masks, MIN_FRAMES))
