@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from edgegait._native import kernels
 from edgegait._native.dct import ZIGZAG, transform_many
 from edgegait._native.silhouette import Accumulator
 from edgegait.errors import InputError
@@ -22,7 +23,7 @@ def gei(silhouettes: Iterable[ArrayLike], threshold: float = 0.0) -> Energy:
 
     Masks may be of any size, and boolean, 0/1 or 0/255. Empty ones are passed over.
     """
-    accumulator = Accumulator()
+    accumulator = Accumulator(kernels.table())
     for silhouette in silhouettes:
         mask = _picture(silhouette, "silhouette")
         if mask.dtype != np.uint8:

@@ -177,7 +177,7 @@ class Pipeline:
                     walks += self._end_walk(engine, slot, track, evidence)
                 if turned:
                     engine.turn(slot)
-                if kind != "end":
+                if kind != "end" and _is_worth_scoring(engine.steps(slot)):
                     self._score(engine, slot, evidence)
             if kind is None:
                 continue
@@ -223,3 +223,8 @@ class Pipeline:
             walks.append(Walk(track, evidence.energy, view, cycles, evidence.period, frames))
         evidence.end_walk()
         return walks
+
+
+def _is_worth_scoring(steps: int) -> bool:
+    """One step hardly changes a long walk's GEI, so those are scored once a cycle."""
+    return steps < 2 * SETTLED_STEPS or steps % 2 == 0

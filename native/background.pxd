@@ -22,5 +22,4 @@ cdef Background new_background(Arena arena, int width, int height, const Kernels
 cdef void reseed(Background* background) noexcept nogil
 cdef void learn(Background* background, const Bits* frozen, float elapsed) noexcept nogil
 cdef void expose(Background* background, Light light) noexcept nogil
-cdef void set_background(Planes* planes, int x, int y, int luma, int u, int v) noexcept nogil
 cdef void absorb(Planes* planes, Run run) noexcept nogil

@@ -8,7 +8,7 @@ from edgegait._native.planes cimport FRACTION, FULL_WEIGHT, TILE, Modes, chroma_
 # Each row is learned from this often, whatever the frame rate; that spreads the cost over frames.
 cdef float VISIT_SECONDS = 0.6
 # At a low frame rate learning slows, rather than take more of one frame than this.
-cdef float MOST_SHARE = 0.1
+cdef float MOST_SHARE = 0.07
 # A new model is one noisy picture, so it first takes a few quick, large steps.
 cdef float WARM_SECONDS = 0.2
 cdef float WARM_VISIT_SECONDS = 0.1
@@ -66,23 +66,18 @@ cdef void expose(Background* background, Light light) noexcept nogil:
     background.kernels.expose(&background.planes, lrintf(light.gain * 65535), offset)
 
 
-cdef void set_background(Planes* planes, int x, int y, int luma, int u, int v) noexcept nogil:
-    cdef int at = y * planes.stride + x
-    cdef Modes* modes = &planes.modes[at // TILE]
-    modes.mean[0][x % TILE] = luma << FRACTION
-    modes.weight[0][x % TILE] = FULL_WEIGHT
-    modes.weight[1][x % TILE] = modes.weight[2][x % TILE] = 0
-    planes.expected[at], planes.alternate[at] = luma, 0
-    at = chroma_index(planes, x, y)
-    planes.expected_chroma[at], planes.expected_chroma[at + 1] = u, v
-    planes.chroma_mean[at], planes.chroma_mean[at + 1] = u << FRACTION, v << FRACTION
-
-
 cdef void absorb(Planes* planes, Run run) noexcept nogil:
     """Take what the picture shows along a run as the background."""
-    cdef const uint8_t* luma = planes.luma + run.y * planes.stride
-    cdef const uint8_t* chroma
-    cdef int x
+    cdef Modes* modes
+    cdef int x, at, k
     for x in range(run.x0, run.x1):
-        chroma = planes.chroma + chroma_index(planes, x, run.y)
-        set_background(planes, x, run.y, luma[x], chroma[0], chroma[1])
+        at = run.y * planes.stride + x
+        modes = &planes.modes[at // TILE]
+        modes.mean[0][x % TILE] = planes.luma[at] << FRACTION
+        modes.weight[0][x % TILE] = FULL_WEIGHT
+        modes.weight[1][x % TILE] = modes.weight[2][x % TILE] = 0
+        planes.expected[at], planes.alternate[at] = planes.luma[at], 0
+        at = chroma_index(planes, x, run.y)
+        for k in range(at, at + 2):
+            planes.expected_chroma[k] = planes.chroma[k]
+            planes.chroma_mean[k] = planes.chroma[k] << FRACTION

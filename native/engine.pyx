@@ -1,7 +1,6 @@
 """One camera's frame loop. All of a frame's work happens here, without the GIL or allocation."""
 
 cimport cython
-from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.math cimport M_PI, atan2
 from libc.stdint cimport uint8_t
 from libc.stdlib cimport abs
@@ -19,7 +18,7 @@ from edgegait._native.gait cimport (
 from edgegait._native.gate cimport (
     CAMERA_MOVING, Gate, Obstacle, Walker, main_obstacle, pass_gate, start_walker
 )
-from edgegait._native.planes cimport Kernels, Planes, View
+from edgegait._native.planes cimport Kernels, Planes, View, kernels_in
 from edgegait._native.shapes cimport (
     GEI_HEIGHT, GEI_WIDTH, MAX_SIDE, MAX_ZONES, Rect, Run, Zones, height_of, width_of
 )
@@ -112,11 +111,11 @@ cdef class Engine:
         if not (8 <= width <= MAX_SIDE and 8 <= height <= MAX_SIDE and 1 <= median <= 8):
             raise ValueError("sides must be 8 to 8192 px and the median 1 to 8")
         self.arena = Arena()
-        self.kernels = <Kernels*>PyCapsule_GetPointer(kernels, b"edgegait.kernels")
+        self.kernels = kernels_in(kernels)
         set_up_foreground(&self.foreground, self.arena, width, height, median, self.kernels)
         self.tracker.watch, self.tracker.last_id = zones_from(watch), last_id
         self.gate = Gate(
-            width, height, least_height, zones_from(ignore), &self.foreground.guessed,
+            width, height, least_height, zones_from(ignore), self.kernels,
             <Run*>self.arena.take(sizeof(Run) * ((width + 1) // 2) * height),
         )
         for i in range(self.gate.ignore.count):
@@ -220,7 +219,7 @@ cdef class Engine:
             start_walk(&walker.walk)
             notice.progress = STEP
         if notice.progress == STEP:
-            extend_walk(&walker.walk, &walker.gait)
+            extend_walk(&walker.walk, &walker.gait, self.kernels)
         cdef int moved = max(
             abs(track.box.x0 - notice.box.x0) + abs(track.box.x1 - notice.box.x1),
             abs(track.box.y0 - notice.box.y0) + abs(track.box.y1 - notice.box.y1),
@@ -272,7 +271,7 @@ cdef class Engine:
         """Begin the new walk, once the one before a turn has been read."""
         self.check(slot)
         start_walk(&self.walkers[slot].walk)
-        extend_walk(&self.walkers[slot].walk, &self.walkers[slot].gait)
+        extend_walk(&self.walkers[slot].walk, &self.walkers[slot].gait, self.kernels)
         self.notices[slot].progress = STEP
 
     def end_all(self):

@@ -4,7 +4,6 @@ from edgegait._native.bitmask cimport Bits
 from edgegait._native.blobs cimport Blobs
 from edgegait._native.lighting cimport Lighting
 from edgegait._native.planes cimport Evidence, Kernels
-from edgegait._native.shapes cimport Zones
 from edgegait._native.steadiness cimport Anchors
 
 
@@ -15,14 +14,12 @@ cdef struct Foreground:
     Evidence evidence
     Blobs blobs
     int median_size
-    # The result; the pixels outside ignored zones; all that has changed in a young model; scratch.
-    Bits mask, watched, disturbed, still
+    # The result; the pixels outside ignored zones; and a scratch mask.
+    Bits mask, watched, still
     # From the tracker: where people may be in the next frame, and what must not be learned.
     Bits occupied, frozen
-    # Where the background behind someone in the first picture is only a guess.
-    Zones guessed
     bint seeded
-    float since_ghosts, since_hollows, settling
+    float since_ghosts, settling
 
 
 cdef void set_up_foreground(

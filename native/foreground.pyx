@@ -4,7 +4,6 @@ from edgegait._native.background cimport learn, new_background, reseed
 from edgegait._native.bitmask cimport clear, median, new_bits, paint
 from edgegait._native.blobs cimport find_blobs, new_blobs
 from edgegait._native.ghosts cimport clear_ghosts
-from edgegait._native.hollows cimport fill_hollows
 from edgegait._native.lighting cimport follow_light, forget_noise, probe
 from edgegait._native.planes cimport Planes
 from edgegait._native.shadows cimport drop_clutter, drop_floor_shadows, drop_soft_shadows
@@ -14,12 +13,9 @@ from edgegait._native.steadiness cimport ANCHORS, camera_moved, choose_anchors
 # The camera is at rest once nothing has shifted for this long.
 cdef float SETTLE_SECONDS = 0.35
 # Ghosts are sought more often in a new model, which holds whoever was in its first picture.
-cdef float GHOST_SECONDS = 0.25
+cdef float GHOST_SECONDS = 0.31
 cdef float EARLY_GHOST_SECONDS = 0.06
 cdef float EARLY_SECONDS = 2
-cdef float HOLLOW_SECONDS = 0.6
-# By now a walker has left, and the guess behind them has been corrected.
-cdef float GUESS_SECONDS = 12
 
 
 cdef void set_up_foreground(
@@ -34,7 +30,6 @@ cdef void set_up_foreground(
     foreground.evidence.stirred = new_bits(arena, width, height)
     foreground.mask = new_bits(arena, width, height)
     foreground.watched = new_bits(arena, width, height)
-    foreground.disturbed = new_bits(arena, width, height)
     foreground.still = new_bits(arena, width, height)
     foreground.occupied = new_bits(arena, width, height)
     foreground.frozen = new_bits(arena, width, height)
@@ -45,8 +40,6 @@ cdef void start_scene(Foreground* foreground) noexcept nogil:
     reseed(&foreground.background)
     choose_anchors(&foreground.anchors, &foreground.background.planes, ANCHORS)
     clear(&foreground.evidence.changed)
-    clear(&foreground.disturbed)
-    foreground.since_hollows = foreground.guessed.count = 0
 
 
 cdef void find_changes(Foreground* foreground, float elapsed) noexcept nogil:
@@ -78,25 +71,8 @@ cdef void clean_mask(Foreground* foreground) noexcept nogil:
     median(&foreground.evidence.changed, foreground.median_size, &foreground.mask)
 
 
-cdef void seek_hollows(Foreground* foreground, float elapsed) noexcept nogil:
-    cdef int i
-    for i in range(foreground.mask.stride * foreground.mask.height):
-        foreground.disturbed.words[i] |= foreground.evidence.changed.words[i]
-    foreground.since_hollows += elapsed
-    if foreground.since_hollows >= HOLLOW_SECONDS:
-        foreground.since_hollows = 0
-        median(&foreground.disturbed, 3, &foreground.still)
-        fill_hollows(
-            &foreground.background.planes, &foreground.still, &foreground.blobs, &foreground.guessed
-        )
-
-
 cdef void find_bodies(Foreground* foreground, float elapsed) noexcept nogil:
     cdef bint early = foreground.background.age < EARLY_SECONDS
-    if early:
-        seek_hollows(foreground, elapsed)
-    elif foreground.background.age > GUESS_SECONDS:
-        foreground.guessed.count = 0
     foreground.since_ghosts += elapsed
     if foreground.since_ghosts >= (EARLY_GHOST_SECONDS if early else GHOST_SECONDS):
         foreground.since_ghosts = 0

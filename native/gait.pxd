@@ -1,8 +1,8 @@
 from libc.stdint cimport uint8_t
 
+from edgegait._native.planes cimport Kernels
 from edgegait._native.pose cimport Pose
-from edgegait._native.shapes cimport GEI_PIXELS, Rect, Run
-from edgegait._native.silhouette cimport EnergySum
+from edgegait._native.shapes cimport GEI_PIXELS, EnergySum, Rect, Run
 
 cdef enum:
     # Enough for the longest cycle at the highest rate that is sampled.
@@ -56,6 +56,7 @@ cdef void forget_gait(Gait* gait) noexcept nogil
 cdef Progress add_silhouette(
     Gait* gait,
     const Walk* walk,
+    const Kernels* kernels,
     const Run* runs,
     int count,
     Rect box,
@@ -64,5 +65,5 @@ cdef Progress add_silhouette(
     float focal_length,
 ) noexcept nogil
 cdef void start_walk(Walk* walk) noexcept nogil
-cdef void extend_walk(Walk* walk, const Gait* gait) noexcept nogil
+cdef void extend_walk(Walk* walk, const Gait* gait, const Kernels* kernels) noexcept nogil
 cdef void walk_energy(const Walk* walk, float threshold, float* out) noexcept nogil

@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 from edgegait._native.pose cimport measure_pose
 from edgegait._native.rhythm cimport Course, Line, Rhythm, find_course, find_rhythm
 from edgegait._native.shapes cimport GEI_PIXELS
-from edgegait._native.silhouette cimport accumulate, align, average
+from edgegait._native.silhouette cimport average
 
 cdef float SHORTEST_CYCLE = 0.7
 cdef float LONGEST_CYCLE = 2.0
@@ -170,6 +170,7 @@ cdef Progress find_step(Gait* gait, const Walk* walk, float focal_length) noexce
 cdef Progress add_silhouette(
     Gait* gait,
     const Walk* walk,
+    const Kernels* kernels,
     const Run* runs,
     int count,
     Rect box,
@@ -191,7 +192,7 @@ cdef Progress add_silhouette(
     if count <= FEW_RUNS:
         memcpy(gait.shapes[gait.newest].runs, runs, count * sizeof(Run))
     else:
-        align(runs, count, gait.shapes[gait.newest].aligned)
+        kernels.align(runs, count, gait.shapes[gait.newest].aligned)
     if time < (gait.step_end if gait.period else gait.next_try):
         return WAITING
     return find_step(gait, walk, focal_length)
@@ -201,11 +202,11 @@ cdef void start_walk(Walk* walk) noexcept nogil:
     walk.steps = walk.stretch_steps = 0
 
 
-cdef void extend_walk(Walk* walk, const Gait* gait) noexcept nogil:
+cdef void extend_walk(Walk* walk, const Gait* gait, const Kernels* kernels) noexcept nogil:
     """Add the step or cycle that the gait just found."""
     cdef uint8_t[GEI_PIXELS] scratch
     cdef const uint8_t* aligned
-    cdef int i
+    cdef int i, place
     if not walk.steps:
         memset(walk, 0, sizeof(Walk))
     elif gait.chosen_steps == 2:
@@ -219,14 +220,15 @@ cdef void extend_walk(Walk* walk, const Gait* gait) noexcept nogil:
         memset(&walk.first_step, 0, sizeof(EnergySum))
         walk.stretch_steps, walk.stretch_start = 0, walk.all_steps.count
     for i in range(gait.chosen_count):
-        walk.frames[walk.all_steps.count] = gait.poses[gait.chosen[i]].frame
-        aligned = &gait.shapes[gait.chosen[i]].aligned[0]
-        if gait.run_counts[gait.chosen[i]] <= FEW_RUNS:
-            align(gait.shapes[gait.chosen[i]].runs, gait.run_counts[gait.chosen[i]], scratch)
+        place = gait.chosen[i]
+        walk.frames[walk.all_steps.count] = gait.poses[place].frame
+        aligned = &gait.shapes[place].aligned[0]
+        if gait.run_counts[place] <= FEW_RUNS:
+            kernels.align(gait.shapes[place].runs, gait.run_counts[place], scratch)
             aligned = scratch
-        accumulate(&walk.all_steps, aligned)
+        kernels.accumulate(&walk.all_steps, aligned)
         if i < gait.leading:
-            accumulate(&walk.first_step, aligned)
+            kernels.accumulate(&walk.first_step, aligned)
     walk.steps += gait.chosen_steps
     walk.stretch_steps += gait.chosen_steps
     cdef float share = <float>gait.chosen_steps / walk.steps

@@ -1,4 +1,5 @@
 from edgegait._native.gait cimport Gait, Progress, Walk
+from edgegait._native.planes cimport Kernels
 from edgegait._native.shapes cimport Run, Zones
 from edgegait._native.tracks cimport Track
 
@@ -17,7 +18,7 @@ cdef enum Obstacle:
 cdef struct Gate:
     int width, height, least_height
     Zones ignore
-    const Zones* guessed
+    const Kernels* kernels
     Run* runs
 
 

@@ -7,7 +7,7 @@ from edgegait._native.gait cimport (
     KEPT, MOST_FRAMES, NO_WALK, WAITING, add_silhouette, forget_gait, start_walk
 )
 from edgegait._native.pose cimport is_cut_off, is_hollow
-from edgegait._native.shapes cimport Rect, grown, height_of, share_inside, touches
+from edgegait._native.shapes cimport Rect, grown, height_of, touches
 from edgegait._native.tracks cimport ALONE
 
 
@@ -18,22 +18,6 @@ cdef void start_walker(Walker* walker) noexcept nogil:
     forget_gait(&walker.gait)
 
 
-cdef bint is_on_a_guess(const Zones* guessed, Rect box) noexcept nogil:
-    """A guessed background may bend the outline, until the body has grown past it."""
-    cdef int i
-    for i in range(guessed.count):
-        if share_inside(box, guessed.boxes[i]) > 0.2:
-            if 7 * height_of(box) < 8 * height_of(guessed.boxes[i]):
-                return True
-    return False
-
-
-cdef inline bint is_hidden(const Gate* gate, const Track* track) noexcept nogil:
-    if track.sighting != ALONE or track.figure.touching:
-        return True
-    return touches(&gate.ignore, grown(track.box, 1)) or is_on_a_guess(gate.guessed, track.box)
-
-
 cdef Progress pass_gate(
     const Gate* gate, const Track* track, Walker* walker, double time, long frame, float elapsed
 ) noexcept nogil:
@@ -41,7 +25,7 @@ cdef Progress pass_gate(
     cdef Obstacle obstacle = TOO_BRIEF
     cdef Rect box = track.box
     cdef int count
-    if is_hidden(gate, track):
+    if track.sighting != ALONE or track.figure.touching or touches(&gate.ignore, grown(box, 1)):
         obstacle = OCCLUDED
     else:
         count = gather_runs(track.figure, gate.runs)
@@ -55,7 +39,7 @@ cdef Progress pass_gate(
         elif walker.walk.all_steps.count + KEPT <= MOST_FRAMES:
             # With no lens data, take the focal length of a common 60 degree view.
             progress = add_silhouette(
-                &walker.gait, &walker.walk, gate.runs, count, box, time, frame,
+                &walker.gait, &walker.walk, gate.kernels, gate.runs, count, box, time, frame,
                 0.87 * max(gate.width, gate.height),
             )
             if progress != WAITING:

@@ -4,13 +4,17 @@
 # compiler vectorises them and every CPU gives the same bits.
 
 from cpython.pycapsule cimport PyCapsule_New
+from libc.math cimport lrint, lrintf
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int16_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int16_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from edgegait._native.bitmask cimport Bits, count_bits
 from edgegait._native.planes cimport (
-    FRACTION, FULL_WEIGHT, HALF_TILE, TILE, Evidence, Kernels, Modes, Planes, View
+    FRACTION, FULL_WEIGHT, HALF_TILE, MOST_TILES, TILE, Evidence, Kernels, Modes, Planes, View
+)
+from edgegait._native.shapes cimport (
+    GEI_HEIGHT, GEI_PIXELS, GEI_WIDTH, MAX_SIDE, EnergySum, Rect, Run, bounds_of
 )
 
 cdef extern from "bits.h" nogil:
@@ -20,6 +24,9 @@ cdef extern from "bits.h" nogil:
 include "pixels_read.pxi"
 include "pixels_detect.pxi"
 include "pixels_learn.pxi"
+include "pixels_align.pxi"
 
-cdef Kernels kernels = Kernels(read_grey, read_chroma, read_bgr, detect, learn, seed, expose)
+cdef Kernels kernels = Kernels(
+    read_grey, read_chroma, read_bgr, detect, learn, seed, expose, align, accumulate
+)
 TABLE = PyCapsule_New(&kernels, b"edgegait.kernels", NULL)

@@ -13,6 +13,7 @@ cdef inline uint8_t flag(bint condition) noexcept nogil:
 
 
 cdef inline bint is_busy(const Planes* planes, int at, int chroma_at) noexcept nogil:
+    """Whether the first row of a pair differs. The second is not read, to spare memory traffic."""
     cdef const uint8_t* luma = planes.luma + at
     cdef const uint8_t* expected = planes.expected + at
     cdef const uint8_t* tolerance = planes.tolerance + at
@@ -20,13 +21,10 @@ cdef inline bint is_busy(const Planes* planes, int at, int chroma_at) noexcept n
     cdef const uint8_t* expected_chroma = planes.expected_chroma + chroma_at
     cdef uint8_t chroma_limit = planes.chroma_floor - planes.chroma_floor // 4
     cdef uint8_t[TILE] unlike
-    cdef ptrdiff_t i, below = planes.stride
+    cdef ptrdiff_t i
     for i in range(TILE):
-        unlike[i] = (
-            flag(distance(luma[i], expected[i]) > tolerance[i])
-            | flag(distance(luma[below + i], expected[below + i]) > tolerance[below + i])
-            | flag(distance(chroma[i], expected_chroma[i]) > chroma_limit)
-        )
+        unlike[i] = flag(distance(luma[i], expected[i]) > tolerance[i])
+        unlike[i] |= flag(distance(chroma[i], expected_chroma[i]) > chroma_limit)
     # A lone column would not survive the median filter, unless it continues in the next tile.
     cdef uint64_t columns = pack_flags(unlike)
     return count_bits(columns) + (columns & 1) + (columns >> 63) > 1
@@ -63,7 +61,7 @@ cdef inline void classify(
     int at,
     const uint8_t* colour_change,
     uint64_t tinted,
-    uint64_t watched,
+    const Bits* watched,
     Evidence* evidence,
 ) noexcept nogil:
     cdef const uint8_t* luma = planes.luma + at
@@ -98,7 +96,7 @@ cdef inline void classify(
         smooth[i] = flag(<uint8_t>(most - least) <= <uint8_t>(limit - (limit >> 2)))
         stirred[i] = flag(distance(luma[i], previous[i]) > limit)
     cdef int word = at // TILE
-    cdef uint64_t found = pack_flags(changed) & watched
+    cdef uint64_t found = pack_flags(changed) & watched.words[word]
     cdef uint64_t shade = found & pack_flags(dimmed) & ~tinted
     # Any body dims the floor and walls near it a little.
     found &= ~(shade & pack_flags(faint))
@@ -112,20 +110,26 @@ cdef inline void classify(
 cdef void detect(const Planes* planes, const Bits* watched, Evidence* evidence) noexcept nogil:
     cdef uint8_t[TILE] colour_change
     cdef uint64_t tinted = 0
-    cdef int pair, tile, row, at, chroma_at
+    cdef uint8_t[MOST_TILES] below
+    cdef bint busy
+    cdef int pair, tile, row, at, chroma_at, pairs = (planes.height + 1) // 2
     cdef size_t size = 8 * watched.stride * (watched.height + 1)
     memset(colour_change, 0, TILE)
     memset(evidence.changed.words, 0, size)
     memset(evidence.shade.words, 0, size)
     memset(evidence.soft.words, 0, size)
-    for pair in range((planes.height + 1) // 2):
+    for pair in range(pairs):
+        # An unread row may be the top of whatever is below it, so the test runs a pair ahead.
         for tile in range(watched.stride):
             chroma_at = pair * planes.stride + tile * TILE
             at = chroma_at + pair * planes.stride
-            if not is_busy(planes, at, chroma_at):
+            busy = below[tile] if pair else is_busy(planes, at, chroma_at)
+            below[tile] = pair + 1 < pairs and is_busy(
+                planes, at + 2 * planes.stride, chroma_at + planes.stride
+            )
+            if not (busy or below[tile]):
                 continue
             if planes.coloured:
                 tinted = compare_chroma(planes, at, chroma_at, colour_change)
-            for row in range(2):
-                classify(planes, at, colour_change, tinted, watched.words[at // TILE], evidence)
-                at += planes.stride
+            for row in range(not busy, 2):
+                classify(planes, at + row * planes.stride, colour_change, tinted, watched, evidence)

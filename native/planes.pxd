@@ -1,15 +1,17 @@
 """The per-pixel state, and the table of kernels that work on it."""
 
+from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport int16_t, uint8_t
 
 from edgegait._native.bitmask cimport Bits
-from edgegait._native.shapes cimport Rect
+from edgegait._native.shapes cimport EnergySum, Run
 
 cdef enum:
     # Pixels that the kernels take at once: one word of a packed mask.
     TILE = 64
     HALF_TILE = 32
+    MOST_TILES = 128
     # Means and spreads are grey levels with this many fraction bits.
     FRACTION = 6
     FULL_WEIGHT = 4096
@@ -69,12 +71,12 @@ cdef struct Kernels:
     void (*learn)(Planes*, const Bits*, int, int) noexcept nogil
     void (*seed)(Planes*) noexcept nogil
     void (*expose)(Planes*, int, int) noexcept nogil
+    void (*align)(const Run*, int, uint8_t*) noexcept nogil
+    void (*accumulate)(EnergySum*, const uint8_t*) noexcept nogil
 
 
-cdef inline Rect clipped(const Planes* planes, Rect box) noexcept nogil:
-    return Rect(
-        max(box.x0, 0), max(box.y0, 0), min(box.x1, planes.width), min(box.y1, planes.height)
-    )
+cdef inline const Kernels* kernels_in(capsule) except NULL:
+    return <Kernels*>PyCapsule_GetPointer(capsule, b"edgegait.kernels")
 
 
 cdef inline int chroma_index(const Planes* planes, int x, int y) noexcept nogil:

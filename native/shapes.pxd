@@ -18,6 +18,12 @@ cdef struct Rect:
     int x0, y0, x1, y1
 
 
+cdef struct EnergySum:
+    # Aligned silhouettes, 0 to 255 a pixel.
+    unsigned int[GEI_PIXELS] total
+    int count
+
+
 cdef struct Zones:
     int count
     Rect[MAX_ZONES] boxes

@@ -18,6 +18,7 @@ cdef struct Track:
     Place place
     float width, area, x_speed, y_speed
     Look look
+    float since_look
     # This frame: the box to report, and the figure that the body is in, or NULL.
     Rect box
     Sighting sighting

@@ -139,9 +139,11 @@ cdef void follow_figure(Track* track, Scene scene, float elapsed) noexcept nogil
     if not edges or track.area > track.whole_area or track.age < YOUNG_SECONDS:
         track.whole_area = track.least_area = track.area
     track.least_area = min(track.least_area, <float>figure.area)
-    if figure.area > 0.8 * track.whole_area:
+    track.since_look += elapsed
+    if figure.area > 0.8 * track.whole_area and track.since_look > min(track.age, LOOK_SECONDS) / 4:
         sample_look(scene, seen, &look)
-        blend_look(&track.look, &look, rate(elapsed, min(track.age / 2, LOOK_SECONDS)))
+        blend_look(&track.look, &look, rate(track.since_look, min(track.age / 2, LOOK_SECONDS)))
+        track.since_look = 0
 
 
 cdef void follow_part(Track* track, float elapsed) noexcept nogil:

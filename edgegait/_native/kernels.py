@@ -12,7 +12,7 @@ LEVEL = os.environ.get("EDGEGAIT_KERNELS", "").strip().lower() or available_leve
 
 
 def table() -> object:
-    """The pixel kernels of `LEVEL`, for `Engine`."""
+    """The pixel kernels of `LEVEL`, as a capsule."""
     if LEVEL not in available_levels():
         raise InputError(
             f"EDGEGAIT_KERNELS is {LEVEL!r}, but this CPU runs {', '.join(available_levels())}"

@@ -78,3 +78,10 @@ def test_silhouettes_align_as_the_published_geis_do(data):
         errors.append(np.abs(ours - fit_energy(cv2.imread(str(published), 0))).mean())
     print(f"CASIA-B 001: mean error {np.mean(errors):.4f}, worst {max(errors):.4f}")
     assert max(errors) < 0.01
+
+
+@pytest.mark.parametrize(("name", "frames"), [("pedestrians", 295), ("office", 570)])
+@pytest.mark.parametrize("first", [0, 100, 200])
+def test_an_empty_scene_has_no_events(data, name, frames, first):
+    files = sorted((data / "cdnet" / name / "input").iterdir())[first:frames]
+    assert not watch((cv2.imread(str(file)) for file in files), keep_masks=False).events

@@ -148,9 +148,3 @@ def test_a_crowd_stays_within_bounds(seed):
     _, watched = watch_scene(crowd(50, duration=4, start=0.5, seed=seed), 15, keep_masks=False)
     assert 0 < max(map(len, watched.tracks)) <= 96
     assert len(watched.ends) == sum(event.type == "new" for event in watched.events)
-
-
-def test_someone_who_approaches_from_the_first_frame_is_found(seed):
-    shots, watched = watch_scene(scene_of(seed, [(0.2, 7.5), (0.1, 3)], starts=[0]))
-    assert f_measure(watched.masks[50:80], [shot.mask for shot in shots[50:80]]) > 0.75
-    assert len(watched.scored) <= 1
