@@ -3,25 +3,16 @@
 from edgegait.events import Energy, Estimate, Gender, Reason
 from edgegait.model import Model
 
+# Gender, p_female, view, cycles and reason, as events and tracks hold them.
+Summary = tuple[Gender, float | None, int | None, float, Reason | None]
+
 
 class Evidence:
     """Each walk has its own GEI; the estimate is their mean, weighted by steps."""
 
-    __slots__ = (
-        "_earlier_steps",
-        "_scored_steps",
-        "_scored_sum",
-        "_walk_p",
-        "energy",
-        "estimate",
-        "period",
-        "reason",
-        "steps",
-    )
-
     def __init__(self) -> None:
         self.estimate: Estimate | None = None
-        self.reason: Reason = "too_brief"
+        self.summary: Summary = "unknown", None, None, 0.0, "too_brief"
         self.energy: Energy | None = None
         self.period = 0.0
         self.steps = 0
@@ -36,7 +27,8 @@ class Evidence:
             weight = 0 if latest.p_female is None else steps
             total = self._scored_sum + weight * (latest.p_female or 0)
             latest = model.manifest.decide(total / (self._scored_steps + weight), latest.view)
-        self.estimate = latest
+        self.estimate = gender, p_female, view, reason = latest
+        self.summary = gender, p_female, view, (self._earlier_steps + steps) / 2, reason
 
     def end_walk(self) -> None:
         if self._walk_p is not None:
@@ -44,10 +36,3 @@ class Evidence:
             self._scored_sum += self.steps * self._walk_p
         self._earlier_steps += self.steps
         self.steps, self._walk_p = 0, None
-
-    def summary(self) -> tuple[Gender, float | None, int | None, float, Reason | None]:
-        """Gender, p_female, view, cycles and reason, as events and tracks hold them."""
-        if self.estimate is None:
-            return "unknown", None, None, 0.0, self.reason
-        gender, p_female, view, reason = self.estimate
-        return gender, p_female, view, (self._earlier_steps + self.steps) / 2, reason

@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 MAX_GAP_SECONDS = 2.0
 SETTLED_STEPS = 4
+LONG_STEPS = 8
 
 
 class Pipeline:
@@ -114,7 +115,7 @@ class Pipeline:
         for track, box in self._engine.in_view() if self._engine else ():
             evidence = self._evidence[track]
             box = self._layout.source_box(box)
-            tracks.append(Track(track, box, *evidence.summary(), evidence.energy))
+            tracks.append(Track(track, box, *evidence.summary, evidence.energy))
         return tracks
 
     @property
@@ -167,29 +168,26 @@ class Pipeline:
         self._warned.add(cause)
 
     def _report(self, engine: Engine, slots: list[int]) -> list[Event]:
-        events, walks = [], []
+        events, walks, origin = [], [], (self.camera, self._wall_time)
         for slot in slots:
-            kind, track, box, reason, turned = engine.report(slot)
+            kind, track, box, reason, steps, turned = engine.report(slot)
             evidence = self._evidence[track]
-            if kind != "new":
-                evidence.reason = reason
-                if turned or kind == "end":
-                    walks += self._end_walk(engine, slot, track, evidence)
+            if turned or kind == "end":
+                walks += self._end_walk(engine, slot, track, evidence)
                 if turned:
                     engine.turn(slot)
-                if kind != "end" and _is_worth_scoring(engine.steps(slot)):
+                    self._score(engine, slot, evidence)
+            # One step hardly changes a long walk's GEI, so those are scored once a cycle.
+            elif steps != evidence.steps and kind != "new":
+                if steps < LONG_STEPS or steps % 2 == 0:
                     self._score(engine, slot, evidence)
             if kind is None:
                 continue
-            event = Event(
-                kind,
-                track,
-                self._seconds,
-                self._frame,
-                self._layout.source_box(box),
-                *evidence.summary(),
-                self.camera,
-                self._wall_time,
+            if not evidence.estimate and kind != "new":
+                evidence.summary = "unknown", None, None, 0.0, reason
+            box = self._layout.source_box(box)
+            event = Event._make(
+                (kind, track, self._seconds, self._frame, box, *evidence.summary, *origin)
             )
             events.append(event)
             if kind == "end":
@@ -223,8 +221,3 @@ class Pipeline:
             walks.append(Walk(track, evidence.energy, view, cycles, evidence.period, frames))
         evidence.end_walk()
         return walks
-
-
-def _is_worth_scoring(steps: int) -> bool:
-    """One step hardly changes a long walk's GEI, so those are scored once a cycle."""
-    return steps < 2 * SETTLED_STEPS or steps % 2 == 0

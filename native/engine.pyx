@@ -169,7 +169,6 @@ cdef class Engine:
 
     cdef void read(self, const View* views, bint bgr, bint planar) noexcept nogil:
         cdef Planes* planes = &self.foreground.background.planes
-        planes.luma, planes.previous = planes.previous, planes.luma
         planes.coloured = bgr or planar
         if bgr:
             self.kernels.read_bgr(planes, &views[0])
@@ -249,7 +248,7 @@ cdef class Engine:
         return 0
 
     def report(self, int slot):
-        """A track's news, given once: (event type or None, id, box, reason, turned)."""
+        """A track's news, given once: event type or None, id, box, reason, steps, turned."""
         self.check(slot)
         cdef Track* track = &self.tracker.tracks[slot]
         cdef Notice* notice = &self.notices[slot]
@@ -265,7 +264,9 @@ cdef class Engine:
             notice.box, notice.obstacle = track.box, self.obstacle(slot)
             notice.announced, notice.changed = True, kind == "new" and self.steps(slot) > 0
         notice.due = False
-        return kind, track_id, self.box(slot), REASONS[notice.obstacle], notice.progress == TURNED
+        cdef int steps = self.walkers[slot].walk.steps
+        cdef bint turned = notice.progress == TURNED
+        return kind, track_id, self.box(slot), REASONS[notice.obstacle], steps, turned
 
     def turn(self, int slot):
         """Begin the new walk, once the one before a turn has been read."""

@@ -49,6 +49,7 @@ cdef void find_changes(Foreground* foreground, float elapsed) noexcept nogil:
     if not foreground.seeded:
         forget_noise(&foreground.lighting, background)
         start_scene(foreground)
+        probe(&foreground.lighting, background, &foreground.watched, &foreground.occupied, 0)
         foreground.seeded = True
         return
     foreground.settling -= elapsed

@@ -10,6 +10,8 @@ cdef enum:
 cdef struct Lighting:
     # Standard deviations of the camera's noise; negative until measured.
     float luma_noise, chroma_noise
+    # Each probe's last level, or 0 if it was not read.
+    unsigned char[PROBE_ROWS][PROBE_COLUMNS] before
     # The probes that nobody covers in this frame.
     int count
     short[PROBES] column

@@ -58,13 +58,14 @@ cdef void probe(
     cdef Planes* planes = &background.planes
     cdef int[64] luma_steps, chroma_steps
     cdef int row, column, x, y, at, luma, chroma, last_luma = 0, last_chroma = 0
-    cdef int count = 0, unclipped = 0
+    cdef int before, count = 0, unclipped = 0
     memset(luma_steps, 0, sizeof(luma_steps))
     memset(chroma_steps, 0, sizeof(chroma_steps))
     for row in range(PROBE_ROWS):
         y = (2 * row + 1) * planes.height // (2 * PROBE_ROWS)
         for column in range(PROBE_COLUMNS):
             x = (2 * column + 1) * planes.width // (2 * PROBE_COLUMNS)
+            before, lighting.before[row][column] = lighting.before[row][column], 0
             if bit_at(occupied, x, y) or not bit_at(watched, x, y):
                 continue
             at = y * planes.stride + x
@@ -73,11 +74,12 @@ cdef void probe(
             lighting.change[count] = planes.luma[at] - planes.expected[at]
             lighting.limit[count] = max(planes.tolerance[at], planes.luma_floor) * 5 // 8
             count += 1
-            if not 17 < planes.luma[at] < 253:
+            lighting.before[row][column] = planes.luma[at]
+            if not (17 < planes.luma[at] < 253 and before):
                 continue
             unclipped += 1
             # Taking one probe's change from the next one's cancels a change of light.
-            luma = planes.luma[at] - planes.previous[at]
+            luma = planes.luma[at] - before
             at = chroma_index(planes, x, y)
             chroma = planes.chroma[at] - planes.expected_chroma[at]
             luma_steps[min(abs(luma - last_luma), 63)] += 1

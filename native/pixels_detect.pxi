@@ -105,6 +105,7 @@ cdef inline void classify(
     evidence.shade.words[word] = shade
     evidence.soft.words[word] = shade & pack_flags(smooth)
     evidence.stirred.words[word] |= pack_flags(stirred)
+    memcpy(planes.previous + at, luma, TILE)
 
 
 cdef void detect(const Planes* planes, const Bits* watched, Evidence* evidence) noexcept nogil:

@@ -35,10 +35,11 @@ cdef struct Planes:
     # Bytes a row: whole tiles. Byte planes have two spare rows above and below.
     int stride
     bint coloured
-    # The picture and the one before it. Chroma has half the rows, and alternates U and V.
+    # The picture. Chroma has half the rows, and alternates U and V.
     uint8_t* luma
-    uint8_t* previous
     uint8_t* chroma
+    # Each tile's luma when it was last busy.
+    uint8_t* previous
     # The mixture, and what each frame needs of it, as bytes.
     Modes* modes
     # For each tile, whether a second Gaussian has any weight to speak of.
