@@ -177,10 +177,8 @@ class Pipeline:
                 if turned:
                     engine.turn(slot)
                     self._score(engine, slot, evidence)
-            # One step hardly changes a long walk's GEI, so those are scored once a cycle.
-            elif steps != evidence.steps and kind != "new":
-                if steps < LONG_STEPS or steps % 2 == 0:
-                    self._score(engine, slot, evidence)
+            elif kind != "new" and steps != evidence.steps and _is_worth_scoring(steps):
+                self._score(engine, slot, evidence)
             if kind is None:
                 continue
             if not evidence.estimate and kind != "new":
@@ -221,3 +219,8 @@ class Pipeline:
             walks.append(Walk(track, evidence.energy, view, cycles, evidence.period, frames))
         evidence.end_walk()
         return walks
+
+
+def _is_worth_scoring(steps: int) -> bool:
+    """One step hardly changes a long walk's GEI, so those are scored once a cycle."""
+    return steps < LONG_STEPS or steps % 2 == 0
