@@ -27,7 +27,7 @@ STRIP_PIXELS, FRAME_PIXELS = 640 * 8, 640 * 480
 # In the driver's order, with the bytes a pixel that each reads or writes (native/planes.pxd).
 KERNELS = {
     "read I420 (mostly memcpy)": 1.5 + 1.5,
-    "detect, quiet (is_busy)": 3 + 1 + 3 / 8,
+    "detect, quiet (is_busy)": 1.5 + 1 + 3 / 8,
     "learn, first Gaussian": 4 + 3 + 2 + 1 / 8,
     "read_bgr": 3 + 1.5,
     "detect, busy (classify)": 5 + 1 + 5 / 8,

@@ -1,6 +1,6 @@
 """How every contender is fed and timed.
 
-Contenders take turns at the same few dozen frames, so that all meet the same load and heat. Each
+Contenders take turns at the same run of frames, so that all meet the same load and heat. Each
 picture is written into the contender's own buffer just before the timed call, as a decoder leaves
 it. Within a turn, a contender's state stays in whatever cache can hold it.
 """
@@ -22,8 +22,8 @@ Step = Callable[[Any, float], object]
 # The first calls allocate and seed. The cold start covers them.
 WARM_UP = 10
 FPS = 30
-TURN_FRAMES = 50
-TURN_BYTES = 48 << 20
+TURN_FRAMES = 200
+TURN_BYTES = 100 << 20
 
 
 class Picture(NamedTuple):

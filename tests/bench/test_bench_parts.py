@@ -31,13 +31,13 @@ def energies():
 
 def test_contenders_get_the_same_frames_in_turns_of_changing_order():
     rng, calls = np.random.default_rng(0), []
-    pictures = [timing.Picture(rng.integers(0, 256, (24, 16), np.uint8), i) for i in range(120)]
+    pictures = [timing.Picture(rng.integers(0, 256, (24, 16), np.uint8), i) for i in range(420)]
 
     def contender(takes):
         return timing.Timed(lambda pixels, at: calls.append((takes, pixels.copy(), at)), takes)
 
     timing.race(pictures, map(contender, ["i420", "grey", "bgr"]), lambda count: None)
-    assert len(calls) == 360
+    assert len(calls) == 3 * 420
     turns = [takes for takes, _ in itertools.groupby(call[0] for call in calls)]
     assert turns[::3] == ["i420", "grey", "bgr"]
     for takes, pixels, index in calls:
