@@ -4,7 +4,9 @@ import dataclasses
 import difflib
 import os
 import tomllib
+import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
@@ -67,7 +69,7 @@ class Config:
                 text = file.read(MAX_FILE_BYTES + 1)
             if len(text) > MAX_FILE_BYTES:
                 raise InputError("a settings file may hold at most 1 MB")
-            return cls(**_known_keys(tomllib.loads(text)))
+            return cls(**_known_keys(tomllib.loads(unicodedata.normalize("NFKC", text))))
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from error
         except UnicodeDecodeError as error:
@@ -87,8 +89,17 @@ def _known_keys(table: dict[str, Any]) -> dict[str, Any]:
             raise InputError(f"unknown key {written!r}: {hint}")
         if key in values:
             raise InputError(f"{key} is set twice")
-        values[key] = value
+        values[key] = _unquoted(value)
     return values
+
+
+def _unquoted(value: Any) -> Any:
+    """Every setting is numeric, so a number in quotes means the same."""
+    if isinstance(value, list):
+        return [_unquoted(item) for item in value]
+    with suppress(ValueError):
+        return float(value) if isinstance(value, str) else value
+    return value
 
 
 def _is_number(value: object) -> bool:

@@ -28,6 +28,7 @@ def load(tmp_path, content):
     [
         VERSION_1,
         "\ufeff" + VERSION_1.replace("\n", "\r\n\r\n"),
+        VERSION_1.replace(" = ", "\u00a0= ").replace("180", '"180"').replace("640", '"640"'),
         VERSION_1.upper().replace("_", "-"),
         VERSION_1.replace("[[0, 100, 640, 380]]", "[0, 100, 640, 380]").replace("= 90", "= 90.0"),
     ],
