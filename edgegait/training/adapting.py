@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from edgegait.manifest import BLOCK_COLUMNS, SHARED_FORESTS
+from edgegait.manifest import SHARED_FORESTS
 from edgegait.training import fitting
 from edgegait.training.fitting import Forests
 from edgegait.training.jobs import Progress, run_jobs
@@ -16,10 +16,13 @@ from edgegait.training.trained import TrainedModel
 from edgegait.training.viewing import walker_forest
 
 DRAWS = 3000
-# The base's knowledge outweighs a few volunteers: each one earns this many trees.
-TREES_PER_PERSON = 2
-MAX_TREES = 100
-LEARNING_RATE = 0.05
+# The base's knowledge outweighs a few volunteers, so the trees grow in number with the people
+# of the scarcer gender: 10 for one, 40 for two, and so on.
+TREES_FOR_ONE_PAIR = 10
+MAX_TREES = 150
+LEARNING_RATE = 0.12
+# A few people teach the head and shoulders; lower down they teach their own coats and bags.
+GENDER_ROWS = 6
 
 
 def adapt(
@@ -38,14 +41,13 @@ def adapt(
         provenance={"base": base.manifest.provenance, "seed": seed},
         scores={},
     )
-    last_block = manifest.blocks[base.gender_forests[0].num_features() // manifest.coefficients - 1]
-    trees = min(TREES_PER_PERSON * 2 * min(samples.headcount()), MAX_TREES)
+    trees = min(TREES_FOR_ONE_PAIR * min(samples.headcount()) ** 2, MAX_TREES)
     recipe = dataclasses.replace(
         DEFAULT,
         boosting={0: Boosting(3, LEARNING_RATE, trees)},
         blocks=manifest.blocks,
         coefficients=manifest.coefficients,
-        gender_rows=last_block // BLOCK_COLUMNS + 1,
+        gender_rows=GENDER_ROWS,
         draws=DRAWS,
     )
     folds = fitting.calibration_folds(samples, recipe.calibration_folds, seed)

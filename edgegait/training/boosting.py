@@ -9,6 +9,7 @@ import xgboost
 from numpy.typing import NDArray
 
 from edgegait.training.recipes import Boosting
+from edgegait.training.trained import margins
 
 LOGISTIC = {"objective": "binary:logistic"}
 # No intercept: before its first tree, a forest's margin is 0.
@@ -25,8 +26,9 @@ def grow(
     rng: np.random.Generator,
     weight: NDArray[Any] | None = None,
     base: xgboost.Booster | None = None,
+    width: int | None = None,
 ) -> xgboost.Booster:
-    """A new forest, or a copy of `base` with more trees."""
+    """A new forest, or a copy of `base` with more trees. New trees see `width` features."""
     settings = {
         "max_depth": boosting.max_depth,
         "learning_rate": boosting.learning_rate,
@@ -35,19 +37,22 @@ def grow(
         "nthread": 1,
         **parameters,
     }
-    # Continuing a forest needs the true features: binned ones would take other branches.
+    start = None if base is None else margins(base, features)
+    matrix = xgboost.QuantileDMatrix(
+        np.ascontiguousarray(features[:, :width]),
+        target,
+        weight=weight,
+        base_margin=start,
+        max_bin=int(parameters.get("max_bin", 256)),
+        nthread=1,
+    )
     if base is None:
-        bins = int(parameters.get("max_bin", 256))
-        matrix: xgboost.DMatrix = xgboost.QuantileDMatrix(
-            features, target, weight=weight, max_bin=bins, nthread=1
-        )
-    else:
-        matrix = xgboost.DMatrix(features, target, weight=weight, nthread=1)
-    return xgboost.train(settings, matrix, boosting.trees, xgb_model=base)
+        return xgboost.train(settings, matrix, boosting.trees)
+    return weighted_sum([base, xgboost.train(settings | EVEN, matrix, boosting.trees)], [1, 1])
 
 
 def weighted_sum(forests: Sequence[xgboost.Booster], weights: Sequence[float]) -> xgboost.Booster:
-    """One forest whose margin is the weighted sum of these forests', which have no intercept."""
+    """One forest whose margin is the weighted sum of these. It keeps the first's intercept."""
     learners = [json.loads(forest.save_raw("json")) for forest in forests]
     width = str(max(forest.num_features() for forest in forests))
     trees: list[dict[str, Any]] = []

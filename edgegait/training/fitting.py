@@ -84,8 +84,11 @@ def calibration_folds(samples: Samples, wanted: int, seed: int) -> list[Mask]:
     return samples.folds(count, seed) if count > 1 else []
 
 
-def angle_table(samples: Samples, recipe: Recipe, angle: int, rng: np.random.Generator) -> Table:
-    layout = recipe.gender_blocks, recipe.coefficients
+def angle_table(
+    samples: Samples, recipe: Recipe, angle: int, rng: np.random.Generator, whole: bool = False
+) -> Table:
+    """The features that the recipe's gender forests see or, if `whole`, all of them."""
+    layout = recipe.blocks if whole else recipe.gender_blocks, recipe.coefficients
     if recipe.draws:
         draw = draw_near(samples, angle, recipe.pooling, recipe.draws, rng)
         rows, features = draw.rows, drawn_features(samples, draw, *layout, rng)
@@ -107,7 +110,8 @@ def gender_forest(
     weight = even_weights(female) if recipe.draws else None
     parameters: dict[str, Any] = {**LOGISTIC, **recipe.parameters}
     boosting = recipe.boosting_at(angle)
-    return grow(table.features[kept], female, boosting, parameters, rng, weight, base)
+    width = len(recipe.gender_blocks) * recipe.coefficients
+    return grow(table.features[kept], female, boosting, parameters, rng, weight, base, width)
 
 
 def gender_forests(
@@ -119,7 +123,7 @@ def gender_forests(
     base: xgboost.Booster | None = None,
 ) -> Forests:
     """One angle's forest from everyone, then one without each fold."""
-    table = angle_table(samples, recipe, angle, rng)
+    table = angle_table(samples, recipe, angle, rng, whole=base is not None)
     choices: list[Mask | slice] = [slice(None), *(~fold[table.rows] for fold in folds)]
     return [gender_forest(table, kept, recipe, angle, rng, base) for kept in choices]
 
