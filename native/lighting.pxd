@@ -14,6 +14,8 @@ cdef struct Lighting:
     unsigned char[PROBE_ROWS][PROBE_COLUMNS] before
     # The probes that nobody covers in this frame.
     int count
+    # How many of them changed colour just as the one before did.
+    int tinted
     short[PROBES] column
     short[PROBES] level
     short[PROBES] change

@@ -15,6 +15,7 @@ cdef float LEAST_LUMA_TOLERANCE = 11
 cdef float LEAST_CHROMA_TOLERANCE = 11
 cdef float NOISE_SECONDS = 0.5
 cdef float CHANGED_SHARE = 0.15
+cdef float TINTED_SHARE = 0.25
 cdef int FEWEST_PROBES = 48
 
 
@@ -57,7 +58,8 @@ cdef void probe(
     """Read the probes, and set the tolerances' floors from the noise."""
     cdef Planes* planes = &background.planes
     cdef int[64] luma_steps, chroma_steps
-    cdef int row, column, x, y, at, luma, chroma, last_luma = 0, last_chroma = 0
+    cdef int row, column, x, y, at, luma, last_luma = 0
+    cdef int chroma_at, u, v, chroma_step, last_u = 0, last_v = 0, tinted = 0
     cdef int before, count = 0, unclipped = 0
     memset(luma_steps, 0, sizeof(luma_steps))
     memset(chroma_steps, 0, sizeof(chroma_steps))
@@ -74,18 +76,22 @@ cdef void probe(
             lighting.change[count] = planes.luma[at] - planes.expected[at]
             lighting.limit[count] = max(planes.tolerance[at], planes.luma_floor) * 5 // 8
             count += 1
+            chroma_at = chroma_index(planes, x, y)
+            u = planes.chroma[chroma_at] - planes.expected_chroma[chroma_at]
+            v = planes.chroma[chroma_at + 1] - planes.expected_chroma[chroma_at + 1]
+            if 3 * (abs(u) + abs(v)) > 2 * planes.chroma_floor:
+                tinted += 2 * (abs(u - last_u) + abs(v - last_v)) < abs(u) + abs(v)
+            chroma_step, last_u, last_v = u - last_u, u, v
             lighting.before[row][column] = planes.luma[at]
             if not (17 < planes.luma[at] < 253 and before):
                 continue
             unclipped += 1
             # Taking one probe's change from the next one's cancels a change of light.
             luma = planes.luma[at] - before
-            at = chroma_index(planes, x, y)
-            chroma = planes.chroma[at] - planes.expected_chroma[at]
             luma_steps[min(abs(luma - last_luma), 63)] += 1
-            chroma_steps[min(abs(chroma - last_chroma), 63)] += 1
-            last_luma, last_chroma = luma, chroma
-    lighting.count = count
+            chroma_steps[min(abs(chroma_step), 63)] += 1
+            last_luma = luma
+    lighting.count, lighting.tinted = count, tinted
     # A repeated frame says nothing about noise.
     if unclipped >= FEWEST_PROBES and luma_steps[0] < unclipped:
         lighting.luma_noise = settled(lighting.luma_noise, luma_steps, unclipped, elapsed)
@@ -146,7 +152,9 @@ cdef void follow_light(
         neighbour = change
     # Light changes neighbouring probes alike, as a crowd does not, and more widely than one body.
     cdef bint wide = count_bits(columns) > 0.45 * PROBE_COLUMNS or 3 * changed > lighting.count
-    if changed >= CHANGED_SHARE * lighting.count and even > 0.7 * changed and wide:
+    if lighting.tinted > TINTED_SHARE * lighting.count:
+        relight(background, occupied, fit_light(lighting, True, True))
+    elif changed >= CHANGED_SHARE * lighting.count and even > 0.7 * changed and wide:
         light = fit_light(lighting, True, True)
         if explains_all(lighting, light):
             expose(background, light)

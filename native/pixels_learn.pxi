@@ -225,3 +225,10 @@ cdef void expose(Planes* planes, int gain, int offset) noexcept nogil:
             value = mean[i] + <int16_t>(mean[i] * slope >> 16) + lift
             mean[i] = min(max(value, <int16_t>0), <int16_t>WHITE)
         publish(planes, tile * TILE)
+    # A gain scales colour too.
+    cdef uint8_t* expected = planes.expected_chroma
+    mean = planes.chroma_mean
+    for i in range(planes.stride * ((planes.height + 1) // 2) * planes.coloured):
+        value = mean[i] + <int16_t>(<int16_t>(mean[i] - (128 << FRACTION)) * slope >> 16)
+        mean[i] = min(max(value, <int16_t>0), <int16_t>WHITE)
+        expected[i] = as_byte(mean[i])

@@ -3,7 +3,7 @@
 from libc.math cimport fabsf, lrintf
 from libc.string cimport memcpy
 
-from edgegait._native.bitmask cimport bit_at
+from edgegait._native.bitmask cimport bit_at, is_empty
 from edgegait._native.planes cimport Planes, chroma_index
 from edgegait._native.shapes cimport MAX_SIDE
 
@@ -17,8 +17,18 @@ cdef struct Bridge:
 cdef struct Relit:
     const Planes* planes
     const Bits* occupied
+    # 0 for luma, then U and V; and that channel's picture and background.
+    int channel
+    const unsigned char* picture
+    const unsigned char* expected
     # From 0, when the change is an offset, to 1, when it is a gain.
     float gain_share
+
+
+cdef inline int index_of(Relit relit, int x, int y) noexcept nogil:
+    if relit.channel:
+        return chroma_index(relit.planes, x, y) + relit.channel - 1
+    return y * relit.planes.stride + x
 
 
 cdef inline float response(Relit relit, int level) noexcept nogil:
@@ -38,9 +48,9 @@ cdef bint read_change(Relit relit, int x, int y, int dx, int dy, float* change) 
     for _ in range(6):
         if not is_inside(planes, x, y) or bit_at(relit.occupied, x, y):
             break
-        at = y * planes.stride + x
-        total += planes.luma[at] - planes.expected[at]
-        weight += response(relit, planes.expected[at])
+        at = index_of(relit, x, y)
+        total += relit.picture[at] - relit.expected[at]
+        weight += response(relit, relit.expected[at])
         x, y = x + dx, y + dy
     change[0] = total / max(weight, 0.1)
     return weight > 0
@@ -68,34 +78,39 @@ cdef inline float change_at(Bridge bridge, int place) noexcept nogil:
     return bridge.weight * (bridge.before + along * (bridge.after - bridge.before))
 
 
-cdef void relight(Background* background, const Bits* occupied, Light light) noexcept nogil:
-    """Behind people the old background stays, changed as the pixels beside and above them did."""
-    cdef Planes* planes = &background.planes
-    cdef Planes scene = planes[0]
-    cdef float at_grey = 128 * light.gain + light.offset
-    cdef Relit relit = Relit(planes, occupied, 0)
+cdef void relight_hidden(Relit relit, unsigned char* scene) noexcept nogil:
     cdef Bridge[MAX_SIDE] down
     cdef Bridge across = Bridge(0, 0, 0, 0, 0)
     cdef float change
     cdef int x, y, at
+    for y in range(relit.planes.height):
+        for x in range(0 if is_empty(relit.occupied, y) else relit.planes.width):
+            if not bit_at(relit.occupied, x, y):
+                continue
+            if x == 0 or not bit_at(relit.occupied, x - 1, y):
+                across = bridge_from(relit, x, y, 1, 0)
+            if y == 0 or not bit_at(relit.occupied, x, y - 1):
+                down[x] = bridge_from(relit, x, y, 0, 1)
+            at = index_of(relit, x, y)
+            change = change_at(across, x) + change_at(down[x], y)
+            change *= response(relit, relit.expected[at]) / (across.weight + down[x].weight)
+            scene[at] = lrintf(min(max(relit.expected[at] + change, 0), 255))
+
+
+cdef void relight(Background* background, const Bits* occupied, Light light) noexcept nogil:
+    """Behind people the old background stays, changed as the pixels beside and above them did."""
+    cdef Planes* planes = &background.planes
+    cdef Planes scene = planes[0]
+    cdef float at_grey = 128 * light.gain + light.offset, gain_share = 0
+    cdef int channel
     if fabsf(at_grey) > 1:
-        relit.gain_share = min(max(128 * light.gain / at_grey, 0), 1)
+        gain_share = min(max(128 * light.gain / at_grey, 0), 1)
     scene.luma, scene.chroma = planes.previous, background.spare_chroma
     memcpy(scene.luma, planes.luma, planes.stride * planes.height)
     memcpy(scene.chroma, planes.chroma, planes.stride * ((planes.height + 1) // 2))
-    for y in range(planes.height):
-        for x in range(planes.width):
-            if not bit_at(occupied, x, y):
-                continue
-            if x == 0 or not bit_at(occupied, x - 1, y):
-                across = bridge_from(relit, x, y, 1, 0)
-            if y == 0 or not bit_at(occupied, x, y - 1):
-                down[x] = bridge_from(relit, x, y, 0, 1)
-            change = change_at(across, x) + change_at(down[x], y)
-            change /= across.weight + down[x].weight
-            at = y * planes.stride + x
-            change *= response(relit, planes.expected[at])
-            scene.luma[at] = lrintf(min(max(planes.expected[at] + change, 0), 255))
-            at = chroma_index(planes, x, y)
-            memcpy(scene.chroma + at, planes.expected_chroma + at, 2)
+    relight_hidden(Relit(planes, occupied, 0, planes.luma, planes.expected, gain_share), scene.luma)
+    for channel in range(1, 1 + 2 * planes.coloured):
+        relight_hidden(
+            Relit(planes, occupied, channel, planes.chroma, planes.expected_chroma, 0), scene.chroma
+        )
     background.kernels.seed(&scene)

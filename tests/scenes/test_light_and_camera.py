@@ -120,3 +120,15 @@ def test_a_tremble_of_one_pixel_is_not_a_move(data):
         for picture, shift in zip(pictures, shifts, strict=True)
     )
     assert len(watched.ends) == len(watched.scored) == 1
+
+
+@pytest.mark.parametrize("gains", [(0.6, 0.6, 0.6), (1.25, 1, 0.8), (0.85, 1, 1.15)], ids=str)
+@pytest.mark.parametrize("frames", [1, 5])
+def test_a_colourful_scene_recovers_from_exposure_and_white_balance(data, gains, frames):
+    files = sorted((data / "cdnet" / "pedestrians" / "input").iterdir())[540:700]
+    pictures = [cv2.imread(str(file)) for file in files]
+    steady = watch(pictures)
+    watched = watch(relit(pictures, 90, frames, np.s_[:], gain=np.array(gains)))
+    assert len(watched.ends) == len(steady.ends)
+    after = slice(90 + frames + 12, 120)
+    assert f_measure(watched.masks[after], 255 * np.array(steady.masks[after])) > 0.85
