@@ -1,6 +1,6 @@
 """The background model: when it learns, and how it is corrected at once."""
 
-from libc.math cimport lrintf
+from libc.math cimport fabsf, lrintf
 from libc.stdint cimport int16_t, uint8_t
 
 from edgegait._native.planes cimport FRACTION, FULL_WEIGHT, TILE, Modes, chroma_index
@@ -12,6 +12,7 @@ cdef float MOST_SHARE = 0.07
 # A new model is one noisy picture, so it first takes a few quick, large steps.
 cdef float WARM_SECONDS = 0.2
 cdef float WARM_VISIT_SECONDS = 0.1
+cdef float MOST_GAIN = 0.45
 
 
 cdef uint8_t* new_plane(Arena arena, int stride, int rows) except NULL:
@@ -61,9 +62,14 @@ cdef void learn(Background* background, const Bits* frozen, float elapsed) noexc
 
 
 cdef void expose(Background* background, Light light) noexcept nogil:
-    """Apply a change of light, of a gain within a half, to the whole model."""
+    """Apply a change of light to the whole model, in gains small enough for the kernel."""
+    cdef float gain = light.gain, part
+    while fabsf(gain) > MOST_GAIN:
+        part = MOST_GAIN if gain > 0 else -MOST_GAIN
+        background.kernels.expose(&background.planes, lrintf(part * 65536), 0)
+        gain = (1 + gain) / (1 + part) - 1
     cdef int offset = lrintf(min(max(light.offset, -128), 128) * (1 << FRACTION))
-    background.kernels.expose(&background.planes, lrintf(light.gain * 65535), offset)
+    background.kernels.expose(&background.planes, lrintf(gain * 65536), offset)
 
 
 cdef void absorb(Planes* planes, Run run) noexcept nogil:

@@ -19,7 +19,8 @@ cdef struct Foreground:
     # From the tracker: where people may be in the next frame, and what must not be learned.
     Bits occupied, frozen
     bint seeded
-    float since_ghosts, settling
+    # Seconds: since the search for ghosts, until the camera is at rest, and since it was.
+    float since_ghosts, settling, upset
 
 
 cdef void set_up_foreground(

@@ -12,6 +12,7 @@ from edgegait._native.steadiness cimport ANCHORS, camera_moved, choose_anchors
 
 # The camera is at rest once nothing has shifted for this long.
 cdef float SETTLE_SECONDS = 0.35
+cdef float JOLT_SECONDS = 0.21
 # Ghosts are sought more often in a new model, which holds whoever was in its first picture.
 cdef float GHOST_SECONDS = 0.31
 cdef float EARLY_GHOST_SECONDS = 0.06
@@ -39,32 +40,42 @@ cdef void set_up_foreground(
 cdef void start_scene(Foreground* foreground) noexcept nogil:
     reseed(&foreground.background)
     choose_anchors(&foreground.anchors, &foreground.background.planes, ANCHORS)
-    clear(&foreground.evidence.changed)
+
+
+cdef bint is_at_rest(Foreground* foreground, float elapsed) noexcept nogil:
+    """Whether the model fits this picture's aim. While the camera moves, it is started again."""
+    cdef const Planes* planes = &foreground.background.planes
+    if camera_moved(&foreground.anchors, planes, &foreground.watched, &foreground.occupied):
+        foreground.settling = SETTLE_SECONDS
+        foreground.upset += elapsed
+        # After a blank frame or a jolt the old model may fit again, and it knows what people hide.
+        if foreground.upset > JOLT_SECONDS:
+            start_scene(foreground)
+        return False
+    if foreground.upset <= JOLT_SECONDS:
+        foreground.settling = foreground.upset = 0
+        return True
+    foreground.settling -= elapsed
+    if foreground.settling <= 0:
+        foreground.upset = 0
+        start_scene(foreground)
+    return False
 
 
 cdef void find_changes(Foreground* foreground, float elapsed) noexcept nogil:
     cdef Background* background = &foreground.background
-    cdef Planes* planes = &background.planes
-    cdef bint moving = foreground.settling > 0
     if not foreground.seeded:
         forget_noise(&foreground.lighting, background)
         start_scene(foreground)
-        probe(&foreground.lighting, background, &foreground.watched, &foreground.occupied, 0)
         foreground.seeded = True
-        return
-    foreground.settling -= elapsed
     if not foreground.since_ghosts:
         clear(&foreground.evidence.stirred)
-    if not moving:
+    if is_at_rest(foreground, elapsed):
         probe(&foreground.lighting, background, &foreground.watched, &foreground.occupied, elapsed)
-    if camera_moved(&foreground.anchors, planes, &foreground.watched, &foreground.occupied):
-        foreground.settling = SETTLE_SECONDS
-        start_scene(foreground)
-    elif not moving:
         follow_light(&foreground.lighting, background, &foreground.occupied)
-        background.kernels.detect(planes, &foreground.watched, &foreground.evidence)
-    elif foreground.settling <= 0:
-        start_scene(foreground)
+        background.kernels.detect(&background.planes, &foreground.watched, &foreground.evidence)
+    else:
+        clear(&foreground.evidence.changed)
 
 
 cdef void clean_mask(Foreground* foreground) noexcept nogil:

@@ -118,7 +118,7 @@ cdef Light fit_light(const Lighting* lighting, bint small, bint large) noexcept 
     cdef float gain = (count * products - levels * changes) / (
         count * squares - levels * levels + 25.0 * count * count
     )
-    gain = min(max(gain, min(pure_gain, 0), -0.49), max(pure_gain, 0), 0.49)
+    gain = min(max(gain, min(pure_gain, 0), -0.8), max(pure_gain, 0), 3)
     return Light(gain, (changes - gain * levels) / count)
 
 

@@ -58,6 +58,9 @@ cdef Verdict compare_patch(const Planes* planes, int centre) noexcept nogil:
         for dx in range(-1, 2):
             at = centre + reach * (dy * planes.stride + dx)
             now, before = planes.luma[at], planes.expected[at]
+            # A highlight that has just clipped has lost its pattern, moved or not.
+            if now >= 250 and before < 240:
+                return DOUBTFUL
             nows += now
             befores += before
             now_squares += now * now

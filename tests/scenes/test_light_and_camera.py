@@ -132,3 +132,12 @@ def test_a_colourful_scene_recovers_from_exposure_and_white_balance(data, gains,
     assert len(watched.ends) == len(steady.ends)
     after = slice(90 + frames + 12, 120)
     assert f_measure(watched.masks[after], 255 * np.array(steady.masks[after])) > 0.85
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_two_black_frames_cost_neither_the_track_nor_the_model(seed):
+    shots = list(crossing(size=SIZE, seed=seed).shots(25))
+    gap = len(shots) // 2
+    watched = watch(shot.picture * (not gap <= index < gap + 2) for index, shot in enumerate(shots))
+    assert len(watched.ends) == len(watched.scored) == 1
+    assert f_measure([watched.masks[gap + 3]], [shots[gap + 3].mask]) > 0.85
