@@ -70,8 +70,8 @@ cdef void find_changes(Foreground* foreground, float elapsed) noexcept nogil:
         foreground.seeded = True
     if not foreground.since_ghosts:
         clear(&foreground.evidence.stirred)
+    probe(&foreground.lighting, background, &foreground.watched, &foreground.occupied, elapsed)
     if is_at_rest(foreground, elapsed):
-        probe(&foreground.lighting, background, &foreground.watched, &foreground.occupied, elapsed)
         follow_light(&foreground.lighting, background, &foreground.occupied)
         background.kernels.detect(&background.planes, &foreground.watched, &foreground.evidence)
     else:

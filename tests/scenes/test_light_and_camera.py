@@ -141,3 +141,16 @@ def test_two_black_frames_cost_neither_the_track_nor_the_model(seed):
     watched = watch(shot.picture * (not gap <= index < gap + 2) for index, shot in enumerate(shots))
     assert len(watched.ends) == len(watched.scored) == 1
     assert f_measure([watched.masks[gap + 3]], [shots[gap + 3].mask]) > 0.85
+
+
+@pytest.mark.parametrize("first", [0, 25])
+def test_heavy_noise_is_not_taken_for_a_moving_camera(first):
+    rng = np.random.default_rng(0)
+    watched = watch(
+        np.clip(shot.picture + rng.normal(0, 14 * (index >= first), (240, 320, 1)), 0, 255).astype(
+            np.uint8
+        )
+        for index, shot in enumerate(crossing(size=SIZE, start=3).shots(25))
+    )
+    assert not any(watched.moving[first + 25 :])
+    assert len(watched.ends) == 1
