@@ -22,8 +22,8 @@ from edgegait._native.planes cimport Kernels, Planes, View, kernels_in
 from edgegait._native.shapes cimport (
     GEI_HEIGHT, GEI_WIDTH, MAX_SIDE, MAX_ZONES, Rect, Run, Zones, height_of, width_of
 )
-from edgegait._native.tracker cimport MAX_TRACKS, Tracker, track_people
-from edgegait._native.tracks cimport Track
+from edgegait._native.tracker cimport Tracker, track_people
+from edgegait._native.tracks cimport MAX_TRACKS, Track
 
 REASONS = ("too_brief", "too_small", "cut_off", "occluded", "not_walking", "camera_moving")
 STAGES = ("read", "mixture", "median", "blobs", "tracking", "gait")
@@ -114,6 +114,7 @@ cdef class Engine:
         self.kernels = kernels_in(kernels)
         set_up_foreground(&self.foreground, self.arena, width, height, median, self.kernels)
         self.tracker.watch, self.tracker.last_id = zones_from(watch), last_id
+        self.tracker.clutter.width, self.tracker.clutter.height = width, height
         self.gate = Gate(
             width, height, least_height, zones_from(ignore), self.kernels,
             <Run*>self.arena.take(sizeof(Run) * ((width + 1) // 2) * height),
@@ -218,6 +219,7 @@ cdef class Engine:
             start_walk(&walker.walk)
             notice.progress = STEP
         if notice.progress == STEP:
+            track.travelled = True
             extend_walk(&walker.walk, &walker.gait, self.kernels)
         cdef int moved = max(
             abs(track.box.x0 - notice.box.x0) + abs(track.box.x1 - notice.box.x1),

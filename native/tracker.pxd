@@ -1,10 +1,8 @@
+from edgegait._native.clutter cimport Clutter
 from edgegait._native.figures cimport Figures
 from edgegait._native.foreground cimport Foreground
 from edgegait._native.shapes cimport Zones
-from edgegait._native.tracks cimport Track
-
-cdef enum:
-    MAX_TRACKS = 96
+from edgegait._native.tracks cimport MAX_TRACKS, Track
 
 
 cdef struct Tracker:
@@ -13,6 +11,7 @@ cdef struct Tracker:
     int extent
     Figures figures
     Zones watch
+    Clutter clutter
     int last_id
 
 

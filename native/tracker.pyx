@@ -1,114 +1,27 @@
-"""Decides which figure is whose, and when tracks begin and end."""
+"""Updates the tracks each frame, and decides when they begin, get an id and end."""
 
-from libc.math cimport fabsf, sqrtf
+from libc.math cimport fabsf
 from libc.string cimport memset
 
-from edgegait._native.bitmask cimport Bits, clear, paint
+from edgegait._native.clutter cimport fade_clutter, is_cluttered, note_dead_end
 from edgegait._native.figures cimport (
     LEAST_HEIGHT, MAX_FIGURES, Expected, Figure, find_figures, share_set
 )
-from edgegait._native.look cimport Look, Place, Scene, look_distance, sample_look
+from edgegait._native.guarding cimport guard
+from edgegait._native.look cimport Place, Scene
+from edgegait._native.matching cimport match_figures, share_figures
 from edgegait._native.shapes cimport (
-    Rect, Run, grown, height_of, overlap_of, share_inside, touches, width_of
+    Rect, grown, height_of, overlap_of, share_inside, touches, width_of
 )
 from edgegait._native.tracks cimport (
     ALONE, MERGED, PARTIAL, box_at, follow_figure, follow_look, follow_part, has_come_back,
-    is_leaving, judge_size, note_travel, place_of, predict, start_track
+    is_leaving, judge_size, note_travel, predict, start_track
 )
 
 cdef int SMALL_HEIGHT = 48
 # How long a track waits for its body to show again.
 cdef float LOST_SECONDS = 1.2
 cdef float UNPROVEN_LOST_SECONDS = 0.12
-# A body that stays on one spot for longer is left to fade into the background.
-cdef float STANDING_SECONDS = 300
-# Longer than a frame, even of a slow camera.
-cdef float GAP_SECONDS = 0.17
-cdef float NO_MATCH = 1e6
-
-
-cdef inline float ratio_gap(float a, float b) noexcept nogil:
-    return 2 * fabsf(a - b) / (a + b)
-
-
-cdef float match_cost(const Track* track, const Figure* figure, Scene scene) noexcept nogil:
-    cdef Place seen = place_of(figure), due = track.place
-    # A new track's speed is not known yet.
-    cdef float doubt = 0.05 + track.unseen * (1.5 if track.age <= 2 * track.unseen else 0.5)
-    # A young track that loses its figure has usually followed the ghost of someone who set off.
-    cdef bint misled = track.id and track.was_lost and track.age - track.unseen < 1
-    doubt += track.merged + misled
-    cdef Rect reach = grown(box_at(track), <int>(min(doubt, 0.9) * due.height) + 1)
-    cdef Look look
-    if max(share_inside(figure.box, reach), share_inside(box_at(track), figure.box)) < 0.4:
-        return NO_MATCH
-    if (figure.area < 0.15 * track.area or seen.height < 0.35 * due.height) and not track.edges:
-        return NO_MATCH
-    cdef float resized = ratio_gap(seen.height, due.height), unlike = 0.2
-    cdef float across = seen.x - due.x
-    cdef float down = seen.foot - due.foot - (seen.height - due.height) / 2
-    cdef float apart = sqrtf(across * across + 2 * down * down) / due.height
-    # A lone body that is just where it was due needs no second look.
-    if apart + resized > 0.12 or track.merged or track.unseen > GAP_SECONDS:
-        sample_look(scene, seen, &look)
-        unlike = look_distance(&track.look, &look)
-    # Whoever appears where a body vanished must look like it; a part of them, more or less.
-    cdef float regrown = ratio_gap(figure.area, track.area)
-    if (track.unseen > GAP_SECONDS or apart > 0.35) and not misled:
-        if unlike > 0.42 + min(0.5 * regrown, 0.3):
-            return NO_MATCH
-    # Known people choose first.
-    return 1.5 * apart + resized + 0.3 * regrown + unlike + (0 if track.id else 3)
-
-
-cdef void match_figures(Tracker* tracker, Scene scene, int* claims) noexcept nogil:
-    """Give each figure at most one track, cheapest pair first."""
-    cdef Figure* figures = tracker.figures.items
-    cdef int[MAX_TRACKS] choices
-    cdef float[MAX_TRACKS] costs
-    cdef float cost
-    cdef int i, k, best
-    for i in range(tracker.extent):
-        choices[i], costs[i] = -1, 0 if tracker.tracks[i].alive else NO_MATCH
-    while True:
-        best = -1
-        for i in range(tracker.extent):
-            if costs[i] < NO_MATCH and (choices[i] < 0 or claims[choices[i]]):
-                costs[i] = NO_MATCH
-                for k in range(tracker.figures.count):
-                    if not claims[k]:
-                        cost = match_cost(&tracker.tracks[i], &figures[k], scene)
-                        if cost < costs[i]:
-                            choices[i], costs[i] = k, cost
-            if costs[i] < NO_MATCH and (best < 0 or costs[i] < costs[best]):
-                best = i
-        if best < 0:
-            return
-        tracker.tracks[best].figure, costs[best] = &figures[choices[best]], NO_MATCH
-        claims[choices[best]] = 1
-
-
-cdef void share_figures(Tracker* tracker, int* claims) noexcept nogil:
-    """A known body with no figure of its own may have merged into another's."""
-    cdef Figure* figures = tracker.figures.items
-    cdef Track* track
-    cdef const Figure* host
-    cdef float share, most
-    cdef int i, k
-    for i in range(tracker.extent):
-        track = &tracker.tracks[i]
-        if not track.alive or not track.id or track.figure or is_leaving(track):
-            continue
-        most = 0.3
-        for k in range(tracker.extent):
-            host = tracker.tracks[k].figure
-            if tracker.tracks[k].alive and tracker.tracks[k].id and host != NULL:
-                share = share_inside(box_at(track), host.box)
-                if share > most:
-                    most, track.figure = share, host
-        if track.figure:
-            claims[track.figure - figures] += 1
-            track.guest = True
 
 
 cdef void follow_merged(Tracker* tracker, Track* track, Scene scene, float elapsed) noexcept nogil:
@@ -151,6 +64,10 @@ cdef bint has_ended(const Tracker* tracker, const Track* track, Scene scene) noe
     return not is_watched(&tracker.watch, track.box, height_of(track.box) // 3)
 
 
+cdef inline bint is_doubtful(const Track* track) noexcept nogil:
+    return track.suspect and not track.travelled
+
+
 cdef bint is_part_of_another(const Tracker* tracker, const Track* track) noexcept nogil:
     """Whether it is small and right beside someone: their foot, bag or shadow."""
     cdef const Track* other
@@ -163,11 +80,15 @@ cdef bint is_part_of_another(const Tracker* tracker, const Track* track) noexcep
     return False
 
 
+cdef inline bint went_nowhere(const Tracker* tracker, const Track* track) noexcept nogil:
+    return not (track.travelled or track.edges or is_part_of_another(tracker, track))
+
+
 cdef inline bint has_proved_itself(const Tracker* tracker, const Track* track) noexcept nogil:
     cdef int height = height_of(track.box), width = width_of(track.box)
     if track.sighting != ALONE or height < 1.3 * LEAST_HEIGHT or width > height or track.age < 0.1:
         return False
-    if track.figure.touching and track.age < 0.4:
+    if is_doubtful(track) or (track.figure.touching and track.age < 0.4):
         return False
     if not is_watched(&tracker.watch, track.box, 0) or is_part_of_another(tracker, track):
         return False
@@ -198,6 +119,8 @@ cdef void update_track(
     if not track.strides and share_set(track.figure, &foreground.evidence.stirred) > 0.02:
         track.stirring += elapsed
     note_travel(track, elapsed)
+    if not track.id:
+        track.suspect |= is_cluttered(&tracker.clutter, track.box)
 
 
 cdef void start_tracks(Tracker* tracker, const int* claims, Scene scene) noexcept nogil:
@@ -214,38 +137,6 @@ cdef void start_tracks(Tracker* tracker, const int* claims, Scene scene) noexcep
             return
         start_track(&tracker.tracks[slot], figure, scene)
         tracker.extent = max(tracker.extent, slot + 1)
-
-
-cdef void freeze_under(const Figure* figure, Bits* frozen) noexcept nogil:
-    """Bands of eight rows round the body, which take in the parts that match the background."""
-    cdef const Run* runs
-    cdef Rect band
-    cdef int i, k
-    for i in range(figure.piece_count):
-        runs = figure.pieces[i].runs
-        band = Rect(runs[0].x0, runs[0].y, runs[0].x1, runs[0].y + 1)
-        for k in range(figure.pieces[i].run_count):
-            if runs[k].y >= band.y0 + 8:
-                paint(frozen, grown(band, 3), True)
-                band = Rect(runs[k].x0, runs[k].y, runs[k].x1, 0)
-            band = Rect(min(band.x0, runs[k].x0), band.y0, max(band.x1, runs[k].x1), runs[k].y + 1)
-        paint(frozen, grown(band, 3), True)
-
-
-cdef void guard(const Tracker* tracker, Foreground* foreground, float elapsed) noexcept nogil:
-    """Keep the background model off the people, in this frame and the next."""
-    cdef const Track* track
-    cdef int i, margin
-    clear(&foreground.occupied)
-    clear(&foreground.frozen)
-    for i in range(tracker.extent):
-        track = &tracker.tracks[i]
-        if not track.alive or (not track.id and track.age < 0.1):
-            continue
-        margin = <int>(0.1 * track.place.height + fabsf(track.x_speed) * elapsed) + 2
-        paint(&foreground.occupied, grown(track.box, margin), True)
-        if track.figure != NULL and track.strides > 0 and track.stationary < STANDING_SECONDS:
-            freeze_under(track.figure, &foreground.frozen)
 
 
 cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) noexcept nogil:
@@ -266,14 +157,17 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
                 expected[count] = Expected(box_at(track), track.area)
                 count += 1
     find_figures(&foreground.blobs, expected, count, &tracker.figures)
+    fade_clutter(&tracker.clutter, elapsed)
     memset(claims, 0, sizeof(int) * tracker.figures.count)
-    match_figures(tracker, scene, claims)
-    share_figures(tracker, claims)
+    match_figures(tracker.tracks, tracker.extent, &tracker.figures, scene, claims)
+    share_figures(tracker.tracks, tracker.extent, &tracker.figures, claims)
     for i in range(tracker.extent):
         track = &tracker.tracks[i]
         if track.alive:
             update_track(tracker, track, claims, foreground, elapsed)
             track.alive = not has_ended(tracker, track, scene)
+            if not track.alive and went_nowhere(tracker, track):
+                note_dead_end(&tracker.clutter, track.box)
             if not track.alive or track.id or track.strides < least_strides:
                 continue
             if has_proved_itself(tracker, track):
@@ -284,4 +178,4 @@ cdef void track_people(Tracker* tracker, Foreground* foreground, float elapsed) 
     ):
         tracker.extent -= 1
     start_tracks(tracker, claims, scene)
-    guard(tracker, foreground, elapsed)
+    guard(tracker.tracks, tracker.extent, foreground, elapsed)

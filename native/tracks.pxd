@@ -3,6 +3,10 @@ from edgegait._native.look cimport Look, Place, Scene
 from edgegait._native.shapes cimport Rect
 
 
+cdef enum:
+    MAX_TRACKS = 96
+
+
 cdef enum Sighting:
     # Alone and of the expected size; with parts missing; touching someone; or not at all.
     ALONE
@@ -32,6 +36,9 @@ cdef struct Track:
     Rect spot
     # How often it has left a spot, a seventh of its height across.
     int strides
+    # Whether it has walked, or gone most of its height from its start; whether it began in clutter.
+    Rect origin
+    bint travelled, suspect
     # The picture's edges that it touches, and the least of it that was in view since it did.
     int edges
     float whole_area, least_area

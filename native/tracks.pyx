@@ -49,7 +49,7 @@ cdef void start_track(Track* track, const Figure* figure, Scene scene) noexcept 
     track.alive = track.fresh = True
     track.figure, track.sighting = figure, ALONE
     track.place, track.width, track.area = place_of(figure), width_of(figure.box), figure.area
-    track.box = track.spot = figure.box
+    track.box = track.spot = track.origin = figure.box
     track.edges = edges_of(figure.box, scene)
     track.whole_area = track.least_area = figure.area
     sample_look(scene, track.place, &track.look)
@@ -186,6 +186,10 @@ cdef void note_travel(Track* track, float elapsed) noexcept nogil:
     cdef int growth = abs(height_of(box) - height_of(spot))
     if track.edges & SIDES:
         growth = abs(width_of(box) - width_of(spot))
+    track.travelled |= 10 * max(
+        shift_between(track.origin.x0, track.origin.x1, box.x0, box.x1),
+        shift_between(track.origin.y0, track.origin.y1, box.y0, box.y1),
+    ) > 7 * max(height_of(box), 48)
     track.stationary += elapsed
     if max(across, down) >= far or (growth >= far and track.stirring > 0.3):
         track.spot, track.stationary = box, 0

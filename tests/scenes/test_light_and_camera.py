@@ -154,3 +154,20 @@ def test_heavy_noise_is_not_taken_for_a_moving_camera(first):
     )
     assert not any(watched.moving[first + 25 :])
     assert len(watched.ends) == 1
+
+
+def test_swaying_leaves_stop_starting_tracks_and_are_never_scored():
+    rng = np.random.default_rng(0)
+    leaves = cv2.GaussianBlur(rng.normal(0, 1, (160, 90)), (0, 0), 2.5)
+    leaves = np.clip(110 + 45 * leaves / leaves.std(), 0, 255).astype(np.uint8)
+    rows, columns = np.mgrid[:160, :90].astype(np.float32)
+
+    def picture(time):
+        sway = 0.6 * np.sin(4 * time + rows / 25) + np.sin(1.3 * time + columns / 40)
+        scene = np.full((240, 320), 120, np.uint8)
+        scene[10:170, 20:110] = cv2.remap(leaves, columns + sway, rows + sway / 3, cv2.INTER_LINEAR)
+        return scene
+
+    watched = watch((picture(index / 15) for index in range(90 * 15)), 15, keep_masks=False)
+    assert not watched.walks
+    assert not [event for event in watched.events if event.type == "new" and event.time > 45]
