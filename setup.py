@@ -35,11 +35,12 @@ SHIPPED = runpy.run_path("models/build.py")
 
 
 class BuildWithModels(build_ext):
-    """Put each shipped `.model` beside its compiled library."""
+    """Compile on every core, and put each shipped `.model` beside its compiled library."""
 
     def run(self) -> None:
         folder = Path(self.get_ext_fullpath("edgegait._models.default")).parent
         folder.mkdir(parents=True, exist_ok=True)
+        self.parallel = self.parallel or os.cpu_count()
         super().run()
         for model in SHIPPED["data_files"]():
             self.copy_file(str(model), str(folder))
@@ -69,7 +70,6 @@ def pixel_kernels(level: str) -> Extension:
 modules = [extension(source.stem, source) for source in sorted(Path("native").glob("*.pyx"))]
 modules += [pixel_kernels(level) for level in LEVELS]
 models = SHIPPED["extensions"](BUILD / "models")
-jobs = os.cpu_count() or 1
 
 # Cython finds a module's declarations by its dotted name.
 DECLARATIONS = BUILD / "include" / "edgegait" / "_native"
@@ -86,5 +86,5 @@ setup(
         compiler_directives=DIRECTIVES,
     ),
     cmdclass={"build_ext": BuildWithModels},
-    options={"build_ext": {"parallel": jobs}, "bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )
