@@ -199,7 +199,7 @@ cdef Progress add_silhouette(
 
 
 cdef void start_walk(Walk* walk) noexcept nogil:
-    walk.steps = walk.stretch_steps = 0
+    walk.steps = walk.stretch_steps = walk.all_steps.count = 0
 
 
 cdef void extend_walk(Walk* walk, const Gait* gait, const Kernels* kernels) noexcept nogil:

@@ -70,3 +70,25 @@ def test_the_live_gei_is_gei_of_the_frames_it_chose(seed, view):
     assert np.array_equal(walk.energy, gei(watched.masks[frame] for frame in walk.frames))
     cycles = len(walk.frames) / 25 / scene.walkers[0].period
     assert cycles == pytest.approx(int(walk.cycles), rel=0.08)
+
+
+def test_a_walk_that_fills_its_gei_does_not_stop_later_walkers_being_scored():
+    scene = crossing(90, 80, size=(160, 120), shadow=0)
+    period, middle = scene.walkers[0].period, scene.duration / 2
+    bodies = []
+    for phase in range(32):
+        mask = scene.render(middle + period * (phase / 32 - 0.5)).mask > 0
+        chest = round(np.nonzero(mask[:60])[1].mean())
+        bodies.append(np.roll(mask, 80 - chest, axis=1))
+
+    def pictures():
+        for steps in (2100, 100):
+            yield from [np.full((120, 4600), 200, np.uint8)] * 64
+            for step in range(steps):
+                picture = np.full((120, 4600), 200, np.uint8)
+                picture[:, 4400 - 2 * step : 4560 - 2 * step][bodies[step % 32]] = 30
+                yield picture
+
+    watched = watch(pictures(), 32 / period, keep_masks=False)
+    assert watched.walks[0].cycles > 55
+    assert len(watched.ends) == len(watched.scored) == 2
