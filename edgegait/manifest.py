@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from edgegait._native.dct import ZIGZAG
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
 
@@ -23,14 +24,6 @@ BLOCKS = BLOCK_ROWS * BLOCK_COLUMNS
 #   leftward:  log-odds of walking toward image left
 SHARED_FORESTS = ("walker", "obliquity", "approach", "leftward")
 
-# The horizontal frequency of each coefficient in zig-zag order.
-_ZIGZAG_COLUMNS = [
-    column
-    for diagonal in range(15)
-    for column in range(8)[:: -1 if diagonal % 2 else 1]
-    if 0 <= diagonal - column < 8
-]
-
 
 def angle_between(first: Any, second: Any) -> Any:
     """The shorter way round, in degrees."""
@@ -44,7 +37,7 @@ def mirroring(
     position = {block: index for index, block in enumerate(blocks)}
     twins = [position[block + BLOCK_COLUMNS - 1 - 2 * (block % BLOCK_COLUMNS)] for block in blocks]
     source = np.add.outer(np.multiply(twins, coefficients), np.arange(coefficients))
-    sign = 1 - 2 * (np.array(_ZIGZAG_COLUMNS[:coefficients]) % 2)
+    sign = 1 - 2 * (np.array([column for _, column in ZIGZAG[:coefficients]]) % 2)
     return source.ravel().astype(np.int32), np.tile(sign, len(blocks)).astype(np.float32)
 
 

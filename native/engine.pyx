@@ -1,6 +1,7 @@
 """One camera's frame loop. All of a frame's work happens here, without the GIL or allocation."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport M_PI, atan2
 from libc.stdint cimport uint8_t
 from libc.stdlib cimport abs
@@ -54,19 +55,6 @@ cdef Zones zones_from(boxes) except *:
     for i, (x0, y0, x1, y1) in enumerate(boxes):
         zones.boxes[i] = Rect(x0, y0, x1, y1)
     return zones
-
-
-cdef extern from "Python.h":
-    ctypedef struct Py_buffer:
-        void* buf
-        Py_ssize_t itemsize
-        int ndim
-        Py_ssize_t* shape
-        Py_ssize_t* strides
-
-    int PyBUF_STRIDES
-    int PyObject_GetBuffer(object, Py_buffer*, int) except -1
-    void PyBuffer_Release(Py_buffer*)
 
 
 cdef View view_of(pixels, int width, int height, bint bgr) except *:
@@ -254,6 +242,7 @@ cdef class Engine:
         self.check(slot)
         cdef Track* track = &self.tracker.tracks[slot]
         cdef Notice* notice = &self.notices[slot]
+        cdef int steps = self.walkers[slot].walk.steps
         kind, track_id = None, track.id
         if not track.alive:
             kind, track.id, notice.progress = "end", 0, WAITING
@@ -264,9 +253,8 @@ cdef class Engine:
         if kind is not None:
             notice.time = self.time - UPDATE_SECONDS * (kind == "new")
             notice.box, notice.obstacle = track.box, self.obstacle(slot)
-            notice.announced, notice.changed = True, kind == "new" and self.steps(slot) > 0
+            notice.announced, notice.changed = True, kind == "new" and steps > 0
         notice.due = False
-        cdef int steps = self.walkers[slot].walk.steps
         cdef bint turned = notice.progress == TURNED
         return kind, track_id, self.box(slot), REASONS[notice.obstacle], steps, turned
 

@@ -106,9 +106,8 @@ cdef Sighting judge_size(Track* track, Scene scene, float elapsed) noexcept nogi
     return ALONE if track.misfit > MISFIT_SECONDS else sighting
 
 
-cdef void move_to(Track* track, float x, float foot, float trust, float elapsed) noexcept nogil:
-    """Take a measured place, and let the speed follow it by `trust`."""
-    cdef float gap = max(track.unseen, elapsed)
+cdef void move_to(Track* track, float x, float foot, float trust, float gap) noexcept nogil:
+    """Take a place measured `gap` after the last, and let the speed follow it by `trust`."""
     cdef float gain = trust / (gap + min(track.age - gap, SPEED_SECONDS) + 1e-3)
     cdef float fastest = 2.5 * track.place.height
     track.x_speed = min(max(track.x_speed + gain * (x - track.place.x), -fastest), fastest)
@@ -129,7 +128,7 @@ cdef void follow_figure(Track* track, Scene scene, float elapsed) noexcept nogil
         size_rate = max(size_rate, 0.6)
     if resized:
         track.place.foot = seen.foot
-    move_to(track, seen.x, seen.foot, 0.3 if resized else 1, elapsed)
+    move_to(track, seen.x, seen.foot, 0.3 if resized else 1, max(track.unseen, elapsed))
     track.place.height += size_rate * (seen.height - track.place.height)
     track.width += size_rate * (width_of(figure.box) - track.width)
     track.area += size_rate * (figure.area - track.area)
@@ -154,7 +153,7 @@ cdef void follow_part(Track* track, float elapsed) noexcept nogil:
     if spare > 0:
         x = min(max(place.x, x - spare), x + spare)
     cdef float foot = min(max(place.foot, <float>part.y1), part.y0 + place.height)
-    move_to(track, x, foot, 0.6, elapsed)
+    move_to(track, x, foot, 0.6, max(track.unseen, elapsed))
     track.box, track.unseen = box_at(track), 0
 
 
@@ -164,10 +163,8 @@ cdef void follow_look(
     """Find the body by its look inside a figure that holds more than it."""
     cdef Place found = track.place
     cdef float showing = locate(scene, &track.look, &found, others, other_count)
-    cdef float unseen = track.unseen
-    track.unseen = 0
     move_to(track, found.x, found.foot, 0.2 + 0.5 * showing, elapsed)
-    track.box, track.unseen = box_at(track), 0 if showing > 0.25 else unseen - elapsed / 2
+    track.box, track.unseen = box_at(track), 0 if showing > 0.25 else track.unseen - elapsed / 2
 
 
 cdef inline int shift_between(int start_a, int end_a, int start_b, int end_b) noexcept nogil:

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import shutil
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -16,6 +15,7 @@ from typing import NamedTuple
 import cv2
 
 from edgegait.errors import InputError
+from edgegait.files import atomic_folder
 from edgegait.frame import Pixels
 from edgegait.simulation.population import sightings
 from edgegait.simulation.viewpoint import Mounting
@@ -72,7 +72,7 @@ def write_dataset(
 ) -> None:
     """Make `folder`, which must be new or empty. `progress` is called once for each person."""
     jobs = min(jobs, plan.walks // _WALKS_WORTH_A_PROCESS)
-    with _atomic_folder(Path(folder)) as root:
+    with atomic_folder(folder) as root:
         people = []
         with _mapping(jobs) as each:
             for person in each(partial(_write_person, root, plan), range(1, plan.people + 1)):
@@ -152,23 +152,3 @@ def _mapping(
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     cv2.setNumThreads(1)
-
-
-@contextmanager
-def _atomic_folder(target: Path) -> Iterator[Path]:
-    """Yield a hidden folder beside `target`; on success it takes that name."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"cannot write {target}: it exists, and is not an empty folder")
-    final = target.resolve()
-    if final == Path.cwd():
-        raise InputError("cannot replace the current folder: name a new one")
-    unfinished = final.with_name(f".{final.name}.{os.urandom(4).hex()}.partial")
-    try:
-        unfinished.mkdir(parents=True)
-    except OSError as error:
-        raise InputError(f"cannot write {target}: {error.strerror}") from error
-    try:
-        yield unfinished
-        unfinished.replace(final)
-    finally:
-        shutil.rmtree(unfinished, ignore_errors=True)
