@@ -78,7 +78,6 @@ class Stream(LiveReader):
             self._url,
             container_options=options,
             timeout=(OPEN_SECONDS, READ_SECONDS),
-            metadata_errors="replace",
         )
 
     def _recorded(self, container: InputContainer) -> Frames:

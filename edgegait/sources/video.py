@@ -48,7 +48,7 @@ class VideoFile(Reader):
             if os.path.isfile(path) and not os.path.getsize(path):
                 raise SourceError(f"{path} is empty")
             # The prefix keeps a name such as 12:30.mp4 from being read as a protocol.
-            container = av.open(f"file:{path}", metadata_errors="replace")
+            container = av.open(f"file:{path}")
         except av.FFmpegError as error:
             if isinstance(error, OSError) and not os.access(path, os.R_OK):
                 raise SourceError(f"cannot open {path}: {error.strerror}") from None
