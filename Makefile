@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
-SOURCES := pyproject.toml setup.py $(wildcard native/* models/*.*)
+SOURCES := pyproject.toml setup.py $(wildcard native/* native/*/* models/*.*)
 
 .PHONY: demo test lint bench wheel-aarch64 clean
 
@@ -15,7 +15,7 @@ test: $(VENV)/.test
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint native/*.pyx native/*.pxd native/*.pxi
+	$(BIN)/cython-lint $$(find native -name "*.pyx" -o -name "*.pxd" -o -name "*.pxi")
 	$(BIN)/mypy
 
 bench: $(VENV)/.base

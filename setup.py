@@ -67,7 +67,7 @@ def pixel_kernels(level: str) -> Extension:
     return extension(source.stem, source, level)
 
 
-modules = [extension(source.stem, source) for source in sorted(Path("native").glob("*.pyx"))]
+modules = [extension(source.stem, source) for source in sorted(Path("native").rglob("*.pyx"))]
 modules += [pixel_kernels(level) for level in LEVELS]
 models = SHIPPED["extensions"](BUILD / "models")
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from edgegait._native import kernels
-from edgegait._native.dct import ZIGZAG, transform_many
+from edgegait._native.model import ZIGZAG, transform_many
 from edgegait._native.silhouette import Accumulator
 from edgegait.errors import InputError
 from edgegait.events import Energy

@@ -6,7 +6,7 @@ import struct
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
-from edgegait._native.forest import Library
+from edgegait._native.model import Library
 from edgegait.errors import ModelError
 
 SHIPPED = ("default", "simulated")

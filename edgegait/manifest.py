@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from edgegait._native.dct import ZIGZAG
+from edgegait._native.model import ZIGZAG
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgegait._native.forest import Library, Scorer
+from edgegait._native.model import Library, Scorer
 from edgegait.errors import InputError, ModelError
 from edgegait.events import Energy, Estimate
 from edgegait.library import ELF_MAGIC, SHIPPED, open_library, open_shipped, read_model_file

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from edgegait._native.forest import INTERFACE_VERSION
+from edgegait._native.model import INTERFACE_VERSION
 from edgegait.errors import InputError, ModelError
 from edgegait.files import atomic_path, cache_home
 

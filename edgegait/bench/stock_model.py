@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgegait._native.dct import ZIGZAG
+from edgegait._native.model import ZIGZAG
 from edgegait.events import Energy, Estimate
 from edgegait.files import atomic_path, cache_home
 from edgegait.manifest import BLOCK_COLUMNS, BLOCK_ROWS, Manifest, mirroring

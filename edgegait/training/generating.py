@@ -12,7 +12,7 @@ import tl2cgen
 import treelite
 import xgboost
 
-from edgegait._native.forest import INTERFACE_VERSION
+from edgegait._native.model import INTERFACE_VERSION
 from edgegait.errors import ModelError
 from edgegait.training.trained import TrainedModel
 

@@ -12,7 +12,7 @@ import xgboost
 from numpy.typing import ArrayLike, NDArray
 
 from edgegait import energy, model_file
-from edgegait._native.forest import choose_view
+from edgegait._native.model import choose_view
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
 from edgegait.files import atomic_path

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from scipy.fft import dctn
 from scipy.special import expit
 
-from edgegait._native.dct import ZIGZAG
-from edgegait._native.forest import choose_view
+from edgegait._native.model import ZIGZAG, choose_view
 from edgegait.energy import features
 from edgegait.errors import InputError
 from edgegait.manifest import Manifest, mirroring

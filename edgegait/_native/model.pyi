@@ -25,3 +25,12 @@ class Scorer:
     ) -> tuple[float, float, int]: ...
 
 def choose_view(obliquity: float, approach: float, leftward: float, heading: float) -> int: ...
+
+ZIGZAG: tuple[tuple[int, int], ...]
+
+def transform_many(
+    energies: NDArray[np.float32],
+    blocks: NDArray[np.int32],
+    coefficients: int,
+    out: NDArray[np.float32],
+) -> None: ...

@@ -1,10 +1,8 @@
-"""The call into a compiled model: GEI, block DCT, view, then that view's forests."""
+# The call into a compiled model: GEI, block DCT, view, then that view's forests.
 
 from libc.math cimport M_PI, asin, cos, fabs, fmax, fmin, isfinite, lround, sin
 from posix.dlfcn cimport RTLD_LOCAL, RTLD_NOW, dlclose, dlerror, dlopen, dlsym
 from posix.unistd cimport close
-
-from edgegait._native.dct cimport BLOCKS, transform
 
 from edgegait.errors import InputError, ModelError
 

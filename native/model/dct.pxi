@@ -1,8 +1,11 @@
-"""The orthonormal DCT-II of a GEI's 8x8 blocks, computing only the coefficients that are kept."""
+# The orthonormal DCT-II of a GEI's 8x8 blocks, computing only the coefficients that are kept.
 
 from libc.math cimport M_PI, cos, sqrt
 
 from edgegait._native.shapes cimport GEI_HEIGHT, GEI_WIDTH
+
+cdef enum:
+    BLOCKS = 176
 
 ZIGZAG = tuple(sorted(
     [(row, column) for row in range(8) for column in range(8)],
@@ -32,6 +35,7 @@ fill_tables()
 cdef void transform(
     const float* energy, const int* blocks, int block_count, int coefficients, float* out
 ) noexcept nogil:
+    """Write the first zig-zag coefficients of each listed block. The caller checks the ranges."""
     # A row of blocks goes through the vertical pass together, which vectorises.
     cdef float[8][GEI_WIDTH] vertical
     cdef const float* band

@@ -1,0 +1,4 @@
+"""From an aligned picture to scores: the block DCT, and the call into compiled forests."""
+
+include "dct.pxi"
+include "forest.pxi"
