@@ -12,6 +12,7 @@ Pixels = NDArray[np.uint8]
 
 MIN_SIDE = 16
 MAX_SIDE = 8192
+MAX_PIXEL_ASPECT = 8.0
 
 
 class Frame:
@@ -19,9 +20,20 @@ class Frame:
 
     `pixels` is grey or luma (H, W), or BGR (H, W, 3). `chroma` holds the U and V planes of a
     4:2:0 picture. `wall_time` is the Unix time of capture, which live sources give.
+    `pixel_aspect` is a pixel's width over its height. `full_range` says that black and white are
+    0 and 255, not video's 16 and 235; unless given, it is true without `chroma` and false with it.
     """
 
-    __slots__ = ("chroma", "height", "pixels", "seconds", "wall_time", "width")
+    __slots__ = (
+        "chroma",
+        "full_range",
+        "height",
+        "pixel_aspect",
+        "pixels",
+        "seconds",
+        "wall_time",
+        "width",
+    )
 
     def __init__(
         self,
@@ -30,6 +42,8 @@ class Frame:
         *,
         chroma: tuple[Pixels, Pixels] | None = None,
         wall_time: float | None = None,
+        pixel_aspect: float = 1.0,
+        full_range: bool | None = None,
     ) -> None:
         _check_bytes(pixels)
         shape = pixels.shape
@@ -56,6 +70,8 @@ class Frame:
         self.chroma = chroma
         self.seconds = float(seconds)
         self.wall_time = wall_time
+        self.pixel_aspect = checked_pixel_aspect(pixel_aspect)
+        self.full_range = chroma is None if full_range is None else full_range
         self.height: int = height
         self.width: int = width
 
@@ -67,6 +83,8 @@ class Frame:
         width: int | None = None,
         *,
         wall_time: float | None = None,
+        pixel_aspect: float = 1.0,
+        full_range: bool = False,
     ) -> Self:
         """Wrap a (H * 3 // 2, W) I420 buffer. Give `width` when its rows are padded."""
         _check_bytes(array)
@@ -82,9 +100,27 @@ class Frame:
         planes = array[height:].reshape(2, height // 2, stride // 2)
         if width < stride:
             array, planes = array[:, :width], planes[:, :, : (width + 1) // 2]
-        frame = cls(array[:height], seconds, wall_time=wall_time)
+        frame = cls(
+            array[:height],
+            seconds,
+            wall_time=wall_time,
+            pixel_aspect=pixel_aspect,
+            full_range=full_range,
+        )
         frame.chroma = planes[0], planes[1]
         return frame
+
+
+def checked_pixel_aspect(ratio: float) -> float:
+    try:
+        if 1 / MAX_PIXEL_ASPECT <= ratio <= MAX_PIXEL_ASPECT:
+            return float(ratio)
+    except TypeError:
+        pass
+    raise InputError(
+        f"a pixel's width over its height must be from 1/{MAX_PIXEL_ASPECT:g} to "
+        f"{MAX_PIXEL_ASPECT:g}, not {ratio!r}"
+    )
 
 
 def _check_bytes(array: object) -> None:
