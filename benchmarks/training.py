@@ -25,7 +25,7 @@ import cv2
 import numpy as np
 
 from edgegait.energy import BLOCKS
-from edgegait.simulation.export import Plan, write_dataset
+from edgegait.simulation.dataset import Plan, write_dataset
 from edgegait.sources.pictures import list_pictures
 from edgegait.training.datasets import load
 from edgegait.training.published import VIEWS

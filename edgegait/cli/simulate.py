@@ -123,7 +123,7 @@ def _write_dataset(
     jobs: int | None,
     **options: Any,
 ) -> dict[str, int]:
-    from edgegait.simulation.export import OU_MVLP_VIEWS, Plan, write_dataset
+    from edgegait.simulation.dataset import OU_MVLP_VIEWS, Plan, write_dataset
 
     repeats = repeats or (2 if options["layout"] == "ou-mvlp" else 1)
     plan = Plan(people or 100, views or OU_MVLP_VIEWS, repeats, mounting=mounting, **options)

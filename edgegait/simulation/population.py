@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from edgegait.energy import gei
 from edgegait.frame import Pixels
-from edgegait.simulation.faults import Faults, random_faults
-from edgegait.simulation.outfit import CONDITIONS
-from edgegait.simulation.person import Person
+from edgegait.simulation.people.outfit import CONDITIONS
+from edgegait.simulation.people.person import Person
+from edgegait.simulation.render.faults import Faults, random_faults
 from edgegait.simulation.silhouettes import silhouettes
 from edgegait.simulation.viewpoint import Mounting, Viewpoint, random_viewpoint
 

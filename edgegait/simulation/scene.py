@@ -9,9 +9,9 @@ import numpy as np
 
 from edgegait.errors import InputError
 from edgegait.frame import MAX_SIDE, MIN_SIDE, Frame, Pixels
-from edgegait.simulation.backdrop import backdrop
-from edgegait.simulation.camera import Camera
-from edgegait.simulation.painting import Canvas, Prop, palette
+from edgegait.simulation.render.backdrop import backdrop
+from edgegait.simulation.render.camera import Camera
+from edgegait.simulation.render.canvas import Canvas, Prop, palette
 from edgegait.simulation.walker import Walker
 
 _NOISE_OFFSETS = 1 << 20

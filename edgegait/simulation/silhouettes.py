@@ -3,11 +3,12 @@
 import numpy as np
 
 from edgegait.frame import Pixels
-from edgegait.simulation.camera import Floats
-from edgegait.simulation.faults import Faults, degrade
-from edgegait.simulation.gait import Bone
-from edgegait.simulation.person import Person
-from edgegait.simulation.solids import EDGE, fill, fixed_point, outlines, placed
+from edgegait.simulation.arrays import Floats
+from edgegait.simulation.people.gait import Bone
+from edgegait.simulation.people.person import Person
+from edgegait.simulation.people.solids import placed
+from edgegait.simulation.render.faults import Faults, degrade
+from edgegait.simulation.render.outlines import EDGE, fill, fixed_point, outlines
 from edgegait.simulation.viewpoint import Viewpoint
 
 # A prime, so that no step repeats the poses of another.

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgegait.errors import InputError
-from edgegait.simulation.camera import Camera, Floats, heading
+from edgegait.simulation.arrays import Floats
+from edgegait.simulation.render.camera import Camera, heading
 
 MIN_HEIGHT, MAX_HEIGHT = 0.3, 8.0
 MIN_TILT, MAX_TILT = -10.0, 60.0

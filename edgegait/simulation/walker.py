@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from edgegait.errors import InputError
-from edgegait.simulation.camera import Floats
-from edgegait.simulation.person import Person
-from edgegait.simulation.solids import placed
+from edgegait.simulation.arrays import Floats
+from edgegait.simulation.people.person import Person
+from edgegait.simulation.people.solids import placed
 
 _POSES = 48
 _EASING_SECONDS = 0.25

@@ -9,7 +9,7 @@ import pytest
 from made_up import volunteers
 
 from edgegait.errors import ModelError
-from edgegait.simulation.export import Plan, write_dataset
+from edgegait.simulation.dataset import Plan, write_dataset
 from edgegait.training import fitting, published
 from edgegait.training.trained import TrainedModel
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from edgegait import open_source
 from edgegait.cli.simulate import command
 from edgegait.errors import InputError
-from edgegait.simulation.export import Plan, write_dataset
+from edgegait.simulation.dataset import Plan, write_dataset
 from edgegait.training.datasets import load
 
 

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
 from edgegait.energy import fit_energy
-from edgegait.simulation import Camera, Person, ansur
-from edgegait.simulation.gait import Bone, joints, pose
+from edgegait.simulation import Camera, Person
+from edgegait.simulation.people import ansur, survey
+from edgegait.simulation.people.gait import Bone, joints, pose
 from edgegait.simulation.population import population, sightings
-from edgegait.simulation.solids import outlines
+from edgegait.simulation.render.outlines import outlines
 from edgegait.simulation.viewpoint import Mounting
 
 
@@ -104,7 +105,7 @@ def test_opposite_views_are_mirror_images():
 
 
 def test_the_statistics_come_from_the_survey(data):
-    derived = ansur.derive(data / "ansur2/ansur2.csv")
+    derived = survey.derive(data / "ansur2/ansur2.csv")
     kept = json.loads(ansur.STATISTICS.read_text())
     assert kept["measurements"] == derived["measurements"]
     for sex in ("female", "male"):

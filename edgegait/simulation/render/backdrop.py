@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from edgegait.frame import Pixels
-from edgegait.simulation.camera import Camera, Floats
+from edgegait.simulation.arrays import Floats
+from edgegait.simulation.render.camera import Camera
 
 _TEXELS = 1024
 _TEXTURE_METRES = 12.8

@@ -2,21 +2,18 @@
 
 For each sex, the logarithm of each measurement is regressed on those of stature and body mass
 index, so that bodies can be drawn for people who are shorter, slimmer or heavier than soldiers.
-To derive `ansur2.json` again: `python benchmarks/derive_body_statistics.py ansur2.csv`.
+`survey.py` derives them.
 """
 
-import csv
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from edgegait.simulation.camera import Floats
+from edgegait.simulation.arrays import Floats
 
 STATISTICS = Path(__file__).with_name("ansur2.json")
-CREDIT = "Derived from the 2012 Anthropometric Survey of U.S. Army Personnel (ANSUR II)"
 
 # Our name for each measurement, and its column in the survey.
 COLUMNS = {
@@ -54,29 +51,6 @@ COLUMNS = {
     "forearm_girth": "forearmcircumferenceflexed",
     "wrist_girth": "wristcircumference",
 }
-
-
-def derive(survey: Path) -> dict[str, Any]:
-    """Fit the survey's CSV file, whose lengths are in mm and weights in tenths of a kg."""
-    with survey.open(newline="", encoding="latin-1") as file:
-        rows = list(csv.DictReader(file))
-    columns = ["stature", "weightkg", *COLUMNS.values()]
-    statistics: dict[str, Any] = {"credit": CREDIT, "measurements": list(COLUMNS)}
-    for sex in ("female", "male"):
-        table = np.array(
-            [[float(row[name]) for name in columns] for row in rows if row["Gender"].lower() == sex]
-        )
-        stature, weight = table[:, 0] / 1000, table[:, 1] / 10
-        sizes = np.log(table[:, 2:] / 1000)
-        causes = np.stack([np.ones(len(table)), np.log(stature), np.log(weight / stature**2)], 1)
-        slopes = np.linalg.lstsq(causes, sizes, rcond=None)[0]
-        scatter = np.linalg.cholesky(np.cov((sizes - causes @ slopes).T))
-        statistics[sex] = {
-            "people": len(table),
-            "slopes": slopes.round(5).tolist(),
-            "scatter": scatter.round(5).tolist(),
-        }
-    return statistics
 
 
 @cache

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgegait.simulation import ansur
+from edgegait.simulation.people import ansur
 
 
 @dataclass(frozen=True)

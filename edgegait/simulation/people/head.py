@@ -2,10 +2,10 @@
 
 import math
 
-from edgegait.simulation.body import Body
-from edgegait.simulation.gait import Bone, Gait, joints
-from edgegait.simulation.outfit import Outfit
-from edgegait.simulation.solids import Material, Sculpture, Triple
+from edgegait.simulation.people.body import Body
+from edgegait.simulation.people.gait import Bone, Gait, joints
+from edgegait.simulation.people.outfit import Outfit
+from edgegait.simulation.people.solids import Material, Sculpture, Triple
 
 
 def sculpt_head(sculpture: Sculpture, body: Body, gait: Gait, outfit: Outfit) -> None:

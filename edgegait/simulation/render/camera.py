@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from edgegait.errors import InputError
-
-Floats = NDArray[np.floating]
+from edgegait.simulation.arrays import Floats
 
 NEAREST = 0.15
 

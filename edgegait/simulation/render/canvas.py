@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgegait.frame import Pixels
-from edgegait.simulation.camera import NEAREST, Camera, Floats
-from edgegait.simulation.gait import Bone
-from edgegait.simulation.person import Person
-from edgegait.simulation.solids import EDGE, Material, Solid, fill, fixed_point, outlines
+from edgegait.simulation.arrays import Floats
+from edgegait.simulation.people.gait import Bone
+from edgegait.simulation.people.person import Person
+from edgegait.simulation.people.solids import Material, Solid
+from edgegait.simulation.render.camera import NEAREST, Camera
+from edgegait.simulation.render.outlines import EDGE, fill, fixed_point, outlines
 
 Window = tuple[slice, slice]
 Colour = tuple[float, float, float]

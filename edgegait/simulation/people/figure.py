@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from edgegait.simulation.body import Body
-from edgegait.simulation.gait import BALL, HEEL, SIDES, TIP, Bone, Gait, joints
-from edgegait.simulation.head import sculpt_head
-from edgegait.simulation.outfit import Outfit
-from edgegait.simulation.solids import Material, Sculpture, Solid
+from edgegait.simulation.people.body import Body
+from edgegait.simulation.people.gait import BALL, HEEL, SIDES, TIP, Bone, Gait, joints
+from edgegait.simulation.people.head import sculpt_head
+from edgegait.simulation.people.outfit import Outfit
+from edgegait.simulation.people.solids import Material, Sculpture, Solid
 
 _TAU = 2 * math.pi
 

@@ -8,8 +8,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from edgegait.simulation.body import Body
-from edgegait.simulation.camera import Floats
+from edgegait.simulation.arrays import Floats
+from edgegait.simulation.people.body import Body
 
 
 class Bone(IntEnum):

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from edgegait.errors import InputError
-from edgegait.simulation.body import Body, random_body
-from edgegait.simulation.camera import Floats
-from edgegait.simulation.figure import figure
-from edgegait.simulation.gait import Gait, pose, random_gait, stride
-from edgegait.simulation.outfit import Outfit, random_outfit
-from edgegait.simulation.solids import Solid
+from edgegait.simulation.arrays import Floats
+from edgegait.simulation.people.body import Body, random_body
+from edgegait.simulation.people.figure import figure
+from edgegait.simulation.people.gait import Gait, pose, random_gait, stride
+from edgegait.simulation.people.outfit import Outfit, random_outfit
+from edgegait.simulation.people.solids import Solid
 
 GENDERS = ("female", "male")
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from edgegait.errors import InputError
-from edgegait.simulation.camera import Camera, Floats, heading
-from edgegait.simulation.person import Person
+from edgegait.simulation.arrays import Floats
+from edgegait.simulation.people.person import Person
+from edgegait.simulation.render.camera import Camera, heading
 from edgegait.simulation.scene import Scene
 from edgegait.simulation.walker import Walker
 

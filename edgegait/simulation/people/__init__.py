@@ -1,0 +1,1 @@
+"""What a simulated person is: a body, an outfit and a gait, sculpted as a solid."""
