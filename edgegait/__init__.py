@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from edgegait.energy import block_dct as block_dct
     from edgegait.energy import gei as gei
     from edgegait.errors import EdgegaitError as EdgegaitError
+    from edgegait.event_stream import watch as watch
     from edgegait.events import Event as Event
     from edgegait.events import Track as Track
     from edgegait.frame import Frame as Frame
     from edgegait.model import Model as Model
     from edgegait.pipeline import Pipeline as Pipeline
     from edgegait.sources import open_source as open_source
-    from edgegait.watching import watch as watch
 
 # Names load on first use, so that `edgegait --help` does not wait for NumPy.
 _HOMES = {
@@ -35,7 +35,7 @@ _HOMES = {
     "block_dct": "energy",
     "gei": "energy",
     "open_source": "sources",
-    "watch": "watching",
+    "watch": "event_stream",
 }
 __all__ = list(_HOMES)
 

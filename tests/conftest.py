@@ -22,6 +22,7 @@ def data():
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
 @pytest.fixture
@@ -57,3 +58,29 @@ def spawn():
     for process in processes:
         with process:
             process.kill()
+
+
+@pytest.fixture(scope="session")
+def walk_scene():
+    from edgegait.simulation import crossing
+
+    return crossing(size=(320, 240), tall=110, seed=1)
+
+
+@pytest.fixture(scope="session")
+def walk(walk_scene, tmp_path_factory):
+    """A video of one simulated walker. Do not change it."""
+    from clips import write_video
+
+    pictures = (frame.pixels for frame in walk_scene.frames(25))
+    return write_video(tmp_path_factory.mktemp("clips") / "walk.mp4", pictures)
+
+
+@pytest.fixture
+def mosquitto(tmp_path):
+    """A broker that the test starts."""
+    from peers import Mosquitto
+
+    broker = Mosquitto(tmp_path)
+    yield broker
+    broker.close()

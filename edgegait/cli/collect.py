@@ -48,7 +48,7 @@ def command(
 
     No camera picture is kept, but a GEI is biometric data: ask first. Stop with Ctrl-C.
     """
-    from edgegait.cli.running import stopped_by_signals
+    from edgegait.cli.supervisor import stopped_by_signals
     from edgegait.runner import Runner
     from edgegait.training.collecting import Collector
 

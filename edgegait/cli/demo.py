@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edgegait.cli.network import network_options, network_outputs
+from edgegait.cli.network_options import network_options, network_outputs
 from edgegait.cli.options import annotate_option, model_option, refuse_overwriting
 from edgegait.cli.terminal import json_option, note
 
@@ -28,7 +28,7 @@ def command(model: str | None, as_json: bool, annotate: str | None, **network: A
     With --web or --mqtt the scene plays like a camera: in real time, again and again, until
     Ctrl-C.
     """
-    from edgegait.cli.running import run_and_report
+    from edgegait.cli.supervisor import run_and_report
     from edgegait.runner import Runner
     from edgegait.simulation import demo
     from edgegait.sources import Replay, Source

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edgegait.cli.network import network_options, network_outputs
+from edgegait.cli.network_options import network_options, network_outputs
 from edgegait.cli.options import (
     annotate_option,
     config_options,
@@ -47,7 +47,7 @@ def command(
     number, or picamera. Several run side by side; write NAME=SOURCE to name a camera.
     EDGEGAIT_SOURCE in the environment serves instead, and keeps a password out of `ps`.
     """
-    from edgegait.cli.running import run_and_report
+    from edgegait.cli.supervisor import run_and_report
     from edgegait.runner import Runner
 
     cameras = _cameras(sources)

@@ -14,9 +14,9 @@ import numpy as np
 from edgegait.errors import InputError
 from edgegait.frame import Frame, Pixels
 from edgegait.outputs.base import Camera
-from edgegait.outputs.drawing import COLOURS, Canvas
-from edgegait.outputs.file import FileOutput
-from edgegait.sources.planes import plane_pixels
+from edgegait.outputs.canvas import COLOURS, Canvas
+from edgegait.outputs.file_output import FileOutput
+from edgegait.sources.converter import plane_pixels
 
 SUFFIXES = (".mp4", ".mkv", ".mov")
 TICKS_PER_SECOND = 90_000

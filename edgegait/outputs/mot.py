@@ -5,7 +5,7 @@ from pathlib import Path
 
 from edgegait.frame import Frame
 from edgegait.outputs.base import Camera
-from edgegait.outputs.file import FileOutput
+from edgegait.outputs.file_output import FileOutput
 
 
 class MotFile(FileOutput):

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Sequence
 
 from edgegait.outputs.base import Camera, Output
-from edgegait.outputs.report import is_stuck
+from edgegait.outputs.health import is_stuck
 
 
 class SystemdOutput(Output):

@@ -6,7 +6,8 @@ import re
 
 from edgegait.errors import InputError
 from edgegait.frame import MAX_SIDE, MIN_SIDE
-from edgegait.sources.base import Reader, Replay, Source
+from edgegait.sources.reader import Reader, Replay
+from edgegait.sources.source import Source
 
 __all__ = ["Replay", "Source", "SourceName", "open_source"]
 

@@ -5,8 +5,8 @@ import threading
 
 from edgegait.errors import InputError, SourceError
 from edgegait.frame import Frame
-from edgegait.sources.base import DEFAULT_FPS, Frames, Reader
 from edgegait.sources.pictures import list_pictures, read_frame
+from edgegait.sources.reader import DEFAULT_FPS, Frames, Reader
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from edgegait.errors import SourceError
 from edgegait.redaction import redact
-from edgegait.sources.base import Frames, Reader
+from edgegait.sources.reader import Frames, Reader
 
 FIRST_RETRY_SECONDS = 0.5
 LAST_RETRY_SECONDS = 3.0

@@ -14,9 +14,9 @@ import numpy as np
 
 from edgegait.errors import MissingExtraError, SourceError
 from edgegait.frame import Frame, Pixels
-from edgegait.sources.base import POLL_SECONDS, STALL_SECONDS, Frames
 from edgegait.sources.exposure import ExposureLock
 from edgegait.sources.live import LiveReader, Refused
+from edgegait.sources.reader import POLL_SECONDS, STALL_SECONDS, Frames
 
 DEFAULT_FPS = 30.0
 DEFAULT_WIDTH = 640

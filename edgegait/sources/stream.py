@@ -12,9 +12,9 @@ from av.container import InputContainer
 
 from edgegait.errors import SourceError
 from edgegait.redaction import redact
-from edgegait.sources.base import STALL_SECONDS, STALLED, Frames
+from edgegait.sources.converter import Converter
 from edgegait.sources.live import LiveReader, Refused
-from edgegait.sources.planes import Converter
+from edgegait.sources.reader import STALL_SECONDS, STALLED, Frames
 from edgegait.sources.video import Recording, has_timestamps, video_stream
 
 OPEN_SECONDS = 8.0

@@ -10,8 +10,8 @@ import numpy as np
 
 from edgegait.errors import SourceError
 from edgegait.frame import Frame
-from edgegait.sources.base import Frames
 from edgegait.sources.live import LiveReader, Refused
+from edgegait.sources.reader import Frames
 
 DEFAULT_SIZE = (640, 480)
 

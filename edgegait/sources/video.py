@@ -10,8 +10,8 @@ import av
 from av.container import InputContainer
 
 from edgegait.errors import InputError, SourceError
-from edgegait.sources.base import DEFAULT_FPS, Frames, Reader
-from edgegait.sources.planes import Converter
+from edgegait.sources.converter import Converter
+from edgegait.sources.reader import DEFAULT_FPS, Frames, Reader
 
 logger = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from edgegait.events import Event
 from edgegait.outputs.base import Camera, Output
+from edgegait.outputs.health import camera_report
 from edgegait.outputs.mqtt.broker import Broker, check_prefix
 from edgegait.outputs.mqtt.discovery import discovery_messages
 from edgegait.outputs.mqtt.link import Link
 from edgegait.outputs.mqtt.outbox import CAPACITY, Outbox
-from edgegait.outputs.report import camera_report
 
 log = logging.getLogger(__name__)
 

@@ -15,11 +15,11 @@ from edgegait.errors import InputError
 from edgegait.events import Event
 from edgegait.frame import Frame
 from edgegait.outputs.base import Camera, Output
-from edgegait.outputs.report import camera_report
+from edgegait.outputs.health import camera_report
 from edgegait.outputs.web.access import Access
 from edgegait.outputs.web.feed import Feed
+from edgegait.outputs.web.preview import Preview
 from edgegait.outputs.web.routes import Routes
-from edgegait.outputs.web.view import View
 
 FAREWELL_SECONDS = 0.1
 
@@ -65,7 +65,7 @@ class WebOutput(Output):
         self._asyncio = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = self._asyncio.get_loop()
         self._feed = Feed(self._loop)
-        self._views = {camera.name: View(self._loop, self._picture) for camera in cameras}
+        self._previews = {camera.name: Preview(self._loop, self._picture) for camera in cameras}
         self._stop = asyncio.Event()
         listening: Future[None] = Future()
         thread = threading.Thread(target=self._run, args=[listening], name="edgegait-web")
@@ -83,7 +83,7 @@ class WebOutput(Output):
         self._feed.add(camera.name, events)
 
     def on_frame(self, camera: Camera, frame: Frame) -> None:
-        self._views[camera.name].offer(camera, frame)
+        self._previews[camera.name].offer(camera, frame)
 
     def close(self) -> None:
         if self._thread:
@@ -98,7 +98,7 @@ class WebOutput(Output):
     async def _serve(self, listening: Future[None]) -> None:
         try:
             runner = web.AppRunner(
-                Routes(self._access, self._feed, self._views, self._health).application(),
+                Routes(self._access, self._feed, self._previews, self._health).application(),
                 access_log=None,
                 logger=_REQUEST_LOG,
                 handler_cancellation=True,

@@ -17,7 +17,7 @@ from edgegait.events import ADVICE
 from edgegait.outputs.web.access import SHARED_PATHS, Access
 from edgegait.outputs.web.feed import Feed
 from edgegait.outputs.web.metrics import exposition
-from edgegait.outputs.web.view import View
+from edgegait.outputs.web.preview import Preview
 
 MAX_STREAMS = 64
 STALL_SECONDS = 10.0
@@ -31,12 +31,12 @@ class Routes:
         self,
         access: Access,
         feed: Feed,
-        views: Mapping[str, View],
+        previews: Mapping[str, Preview],
         health: Callable[[], dict[str, Any]],
     ) -> None:
         self._access = access
         self._feed = feed
-        self._views = views
+        self._previews = previews
         self._health = health
         self._streams = 0
         self._html, self._policy = _assemble_page()
@@ -100,15 +100,15 @@ class Routes:
         return await self._stream(request, self._feed.follow(last_id))
 
     async def _live(self, request: web.Request) -> web.StreamResponse:
-        camera = request.query.get("camera") or next(iter(self._views))
-        if camera not in self._views:
-            raise web.HTTPNotFound(text=f"The cameras are: {', '.join(self._views)}\n")
+        camera = request.query.get("camera") or next(iter(self._previews))
+        if camera not in self._previews:
+            raise web.HTTPNotFound(text=f"The cameras are: {', '.join(self._previews)}\n")
         return await self._stream(request, self._scenes(camera))
 
     async def _scenes(self, camera: str) -> AsyncGenerator[str, None]:
         yield f"retry: 1000\nevent: advice\ndata: {json.dumps(ADVICE)}\n\n"
         while not self._feed.ended:
-            scene = await self._views[camera].next_scene()
+            scene = await self._previews[camera].next_scene()
             yield f"data: {json.dumps({'camera': camera, 'scene': scene, **self._health()})}\n\n"
 
     async def _stream(

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 import numpy as np
 import pytest
-from net_parts import event, listens, request, scripted_camera, server_events, until
+from peers import event, listens, request, scripted_camera, server_events, until
 from prometheus_client.parser import text_string_to_metric_families
 
 from edgegait.errors import InputError

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from clips import index_of, numbered, write_video
-from servers import PASSWORD, free_port, wait_for, web_server
+from servers import PASSWORD, free_port, until, web_server
 
 from edgegait.errors import SourceError
 from edgegait.frame import Frame
@@ -97,7 +97,7 @@ def test_a_wrong_password_ends_the_first_attempt_and_is_not_shown():
 
 def test_an_absent_server_is_waited_for(caplog):
     with open_source(f"rtsp://admin:{PASSWORD}@127.0.0.1:{free_port()}/cam") as source:
-        wait_for(lambda: source.read(0.05) is None and source.problem)
+        until(lambda: source.read(0.05) is None and source.problem)
         assert (source.online, source.problem) == (False, "Connection refused")
     assert "is offline" in caplog.text
     assert PASSWORD not in caplog.text

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import cv2
 import pytest
-from servers import PASSWORD, RtspServer, wait_for
+from servers import PASSWORD, RtspServer, until
 
 import edgegait
-from edgegait import watching
+from edgegait import event_stream
 from edgegait.errors import InputError, SourceError
 from edgegait.outputs.base import Output
 from edgegait.runner import Runner
-from edgegait.sources import Replay, Source, base, open_source, stream
+from edgegait.sources import Replay, Source, open_source, source, stream
 
 
 class Recorder(Output):
@@ -76,7 +76,7 @@ def test_one_failing_output_costs_the_others_nothing(walk):
 
 
 def test_watch_yields_every_event_to_a_slow_reader(walk, monkeypatch):
-    monkeypatch.setattr(watching, "MAX_WAITING_EVENTS", 2)
+    monkeypatch.setattr(event_stream, "MAX_WAITING_EVENTS", 2)
 
     async def collect():
         return [await asyncio.sleep(0.005, event) async for event in edgegait.watch(walk)]
@@ -85,7 +85,7 @@ def test_watch_yields_every_event_to_a_slow_reader(walk, monkeypatch):
 
 
 def test_watch_stops_its_threads_when_left(walk, monkeypatch):
-    monkeypatch.setattr(watching, "MAX_WAITING_EVENTS", 2)
+    monkeypatch.setattr(event_stream, "MAX_WAITING_EVENTS", 2)
     before = set(threading.enumerate())
 
     async def first():
@@ -93,7 +93,7 @@ def test_watch_stops_its_threads_when_left(walk, monkeypatch):
             return await anext(events)
 
     assert asyncio.run(first()).type == "new"
-    wait_for(lambda: set(threading.enumerate()) <= before)
+    until(lambda: set(threading.enumerate()) <= before)
 
 
 def test_watch_raises_a_sources_error_after_its_events(walk):
@@ -122,7 +122,7 @@ def server(walk, tmp_path):
 
 
 def test_an_rtsp_server_that_is_absent_stalls_dies_and_returns(server, caplog, monkeypatch):
-    monkeypatch.setattr(base, "STALL_SECONDS", 1.0)
+    monkeypatch.setattr(source, "STALL_SECONDS", 1.0)
     monkeypatch.setattr(stream, "READ_SECONDS", 1.5)
     recorder = Recorder()
     runner = Runner(server.url, [recorder])
@@ -130,22 +130,22 @@ def test_an_rtsp_server_that_is_absent_stalls_dies_and_returns(server, caplog, m
     thread = threading.Thread(target=runner.run)
     thread.start()
     try:
-        wait_for(lambda: stats.problem == "Connection refused")
+        until(lambda: stats.problem == "Connection refused")
         server.start()
-        wait_for(recorder.someone_is_present)
+        until(recorder.someone_is_present)
         server.stall()
-        wait_for(lambda: not stats.online)
+        until(lambda: not stats.online)
         assert not recorder.someone_is_present()
         frames = stats.frames
         time.sleep(1)
         assert (stats.online, stats.frames) == (False, frames)
         server.resume()
-        wait_for(lambda: stats.online)
+        until(lambda: stats.online)
         server.kill()
-        wait_for(lambda: not stats.online)
+        until(lambda: not stats.online)
         server.start()
         recorded = len(recorder.events)
-        wait_for(lambda: any(event.p_female is not None for event in recorder.events[recorded:]))
+        until(lambda: any(event.p_female is not None for event in recorder.events[recorded:]))
     finally:
         runner.stop()
         thread.join()

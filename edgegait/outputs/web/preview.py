@@ -25,7 +25,7 @@ class _Snapshot(NamedTuple):
     planes: list[Pixels]
 
 
-class View:
+class Preview:
     """One camera's pictures, made once for all of its viewers."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop, picture: bool) -> None:

@@ -4,61 +4,19 @@ import logging
 import threading
 import time
 import weakref
-from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Generator, Iterable
 from contextlib import closing
 from typing import Self
 
 from edgegait.errors import SourceError
 from edgegait.frame import Frame
+from edgegait.sources.reader import POLL_SECONDS, STALL_SECONDS, STALLED, Reader
 
 logger = logging.getLogger(__name__)
 
-Frames = Generator[Frame, None, None]
-
-DEFAULT_FPS = 25.0
-POLL_SECONDS = 0.1
-STALL_SECONDS = 3.0
-STALLED = "no frames are arriving"
 CLOSE_SECONDS = 0.4
 MAX_BATCH = 8
 BATCH_PIXELS = 3_000_000
-
-
-class Reader(ABC):
-    """One kind of source."""
-
-    label: str
-    live = False
-    adjustable = False  # whether it can be asked for a size
-    fps: float | None = None
-    length: int | None = None
-    problem: str | None = None
-    skipped = 0  # frames that a camera captured and never delivered
-
-    @abstractmethod
-    def frames(self, stop: threading.Event) -> Frames:
-        """Yield frames whose pixels stay as they are for as long as the frame is held."""
-
-
-class Replay(Reader):
-    """Frames from the program itself: `Source(Replay(frames))` serves where a source does."""
-
-    def __init__(
-        self,
-        frames: Iterable[Frame],
-        label: str = "frames",
-        *,
-        live: bool = False,
-        fps: float | None = None,
-        length: int | None = None,
-    ) -> None:
-        self._frames = frames
-        self.label, self.live, self.fps, self.length = label, live, fps, length
-
-    def frames(self, stop: threading.Event) -> Frames:
-        yield from self._frames
 
 
 class _Pump:

@@ -9,7 +9,7 @@ import sys
 import time
 
 import pytest
-from net_parts import ROOT, free_port, program, request, scripted_camera, server_events, until
+from peers import ROOT, free_port, program, request, scripted_camera, server_events, until
 
 from edgegait.outputs.systemd import SystemdOutput
 

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from net_parts import ROOT, event, free_port, scripted_camera, until
+from peers import ROOT, event, free_port, scripted_camera, until
 from selenium.webdriver import ActionChains
 
 from edgegait.config import Config

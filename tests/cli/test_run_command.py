@@ -20,7 +20,7 @@ from edgegait import Pipeline
 from edgegait.cli import run
 from edgegait.cli.main import COMMANDS
 from edgegait.config import Config
-from edgegait.outputs.drawing import COLOURS
+from edgegait.outputs.canvas import COLOURS
 from edgegait.sources import open_source
 
 

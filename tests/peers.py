@@ -7,7 +7,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import time
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -15,31 +14,18 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from servers import free_port, until
 
 from edgegait.config import Config
 from edgegait.events import Event, Tally
 from edgegait.outputs.base import Camera, Stats
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 
 
 def program(name, package):
     path = shutil.which(name, path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
     return path or pytest.skip(f"{name} is not installed (apt install {package})")
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
-    return result
 
 
 def listens(port):

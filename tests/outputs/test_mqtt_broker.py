@@ -8,7 +8,7 @@ import subprocess
 import threading
 
 import pytest
-from net_parts import event, program, scripted_camera, until
+from peers import event, program, scripted_camera, until
 
 from edgegait.outputs.mqtt import Broker, MqttOutput, link
 

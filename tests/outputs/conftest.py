@@ -1,15 +1,7 @@
 import os
 
 import pytest
-from net_parts import Mosquitto, program
-
-
-@pytest.fixture
-def mosquitto(tmp_path):
-    """A broker that the test starts."""
-    broker = Mosquitto(tmp_path)
-    yield broker
-    broker.close()
+from peers import program
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import wave
 
 import cv2
 import pytest
-from net_parts import ROOT, event, program
+from peers import ROOT, event, program
 
 from edgegait.simulation import crossing
 

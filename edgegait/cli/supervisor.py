@@ -13,7 +13,7 @@ import click
 
 from edgegait.cli.display import AnswerLines, ProgressLine, summary
 from edgegait.cli.terminal import console, note, printable, progress, wants_json
-from edgegait.outputs.file import FileOutput
+from edgegait.outputs.file_output import FileOutput
 from edgegait.outputs.jsonl import JsonLines
 from edgegait.runner import Runner
 
