@@ -28,7 +28,7 @@ from edgegait.energy import BLOCKS
 from edgegait.simulation.dataset import Plan, write_dataset
 from edgegait.sources.pictures import list_pictures
 from edgegait.training.datasets import load
-from edgegait.training.published import VIEWS
+from edgegait.training.evaluation.published import VIEWS
 
 ROUNDS = 3
 

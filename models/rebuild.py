@@ -13,16 +13,18 @@ import click
 import numpy as np
 
 from edgegait.files import atomic_path
+from edgegait.model.boosters import TrainedModel
+from edgegait.model.compiler import source_package
 from edgegait.simulation.population import population
 from edgegait.training import datasets, evaluation, fitting, metrics
-from edgegait.training.boosting import EVEN, weighted_sum
-from edgegait.training.calibration import calibrated
-from edgegait.training.compiling import source_package
-from edgegait.training.jobs import run_jobs
+from edgegait.training.evaluation.outcomes import Outcome
+from edgegait.training.fitting import trainer
+from edgegait.training.fitting.boosting import EVEN, weighted_sum
+from edgegait.training.fitting.calibration import calibrated
+from edgegait.training.fitting.jobs import run_jobs
+from edgegait.training.fitting.shared_forests import shared_forests
 from edgegait.training.recipes import DEFAULT, PAPER, Boosting
 from edgegait.training.samples import Samples
-from edgegait.training.trained import TrainedModel
-from edgegait.training.viewing import shared_forests
 
 SEED = 0
 PEOPLE = 10_000
@@ -69,7 +71,7 @@ def simulate(seeds: range) -> Samples:
 def fit_simulated(crowd: Samples, others: Samples) -> TrainedModel:
     """No real GEI is fitted to, so this model is calibrated on other simulated ones."""
     model = fitting.fit(crowd, SIMULATED, seed=SEED)
-    margins = fitting.sample_margins(model.manifest, model.gender_forests, others)
+    margins = trainer.sample_margins(model.manifest, model.gender_forests, others)
     manifest = dataclasses.replace(calibrated(model.manifest, others, margins), people=())
     return TrainedModel(manifest, model.forests)
 
@@ -80,17 +82,17 @@ def fit_default(simulated: TrainedModel, crowd: Samples, real: Samples, step: st
     manifest = dataclasses.replace(
         simulated.manifest, slope=1.0, offset=0.0, people=tuple(real.identities())
     )
-    folds = fitting.calibration_folds(real, FOLDS, SEED)
+    folds = trainer.calibration_folds(real, FOLDS, SEED)
     jobs = [
         partial(shared_forests, mixed(crowd, real), manifest, REAL.shared_draws),
-        *(partial(fitting.gender_forests, real, REAL, angle, folds) for angle in manifest.angles),
+        *(partial(trainer.gender_forests, real, REAL, angle, folds) for angle in manifest.angles),
     ]
     shared, *by_angle = run_jobs(jobs, SEED, None, None)
     summed = [
         [weighted_sum([prior, forest], [1 - REAL_WEIGHT, REAL_WEIGHT]) for forest in forests]
         for prior, forests in zip(simulated.gender_forests, by_angle, strict=True)
     ]
-    return fitting.assembled(manifest, shared, summed, real, folds)
+    return trainer.assembled(manifest, shared, summed, real, folds)
 
 
 def mixed(crowd: Samples, real: Samples) -> Samples:
@@ -102,7 +104,7 @@ def mixed(crowd: Samples, real: Samples) -> Samples:
     return both[np.concatenate([np.arange(len(crowd)), len(crowd) + repeats])]
 
 
-def scores(outcome: evaluation.Outcome) -> dict[str, object]:
+def scores(outcome: Outcome) -> dict[str, object]:
     """With the angle estimated: everything, each condition, and normal walks by angle."""
     samples, answers = outcome.samples, outcome.estimated
     normal = samples.condition == "normal"

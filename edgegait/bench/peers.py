@@ -58,7 +58,7 @@ class Peers:
         elif model.lower().endswith(".so"):
             self.skipped.append("XGBoost and TL2cgen: give the .model file, not the compiled one")
         else:
-            from edgegait.training.trained import TrainedModel
+            from edgegait.model.boosters import TrainedModel
 
             self._trained = TrainedModel.load(model)
 

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from edgegait._native.model import ZIGZAG
 from edgegait.events import Energy, Estimate
 from edgegait.files import atomic_path, cache_home
-from edgegait.manifest import BLOCK_COLUMNS, BLOCK_ROWS, Manifest, mirroring
+from edgegait.model.manifest import BLOCK_COLUMNS, BLOCK_ROWS, Manifest, mirroring
 
 if TYPE_CHECKING:
     import xgboost
 
-    from edgegait.training.trained import TrainedModel
+    from edgegait.model.boosters import TrainedModel
 
 Floats = NDArray[np.float32]
 Transform = Callable[[Energy], Floats]
@@ -66,7 +66,7 @@ def tl2cgen_forest(booster: "xgboost.Booster") -> Forest:
     import tl2cgen
     import treelite
 
-    from edgegait.training.generating import silenced
+    from edgegait.model.c_source import silenced
 
     key = hashlib.sha256(booster.save_raw("json") + platform.machine().encode()).hexdigest()
     library = cache_home() / "bench" / f"{key}.so"

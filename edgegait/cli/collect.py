@@ -50,7 +50,7 @@ def command(
     """
     from edgegait.cli.supervisor import stopped_by_signals
     from edgegait.runner import Runner
-    from edgegait.training.collecting import Collector
+    from edgegait.training.datasets.collector import Collector
 
     def on_saved(path: Path, walk: "Walk") -> None:
         if wants_json(as_json):

@@ -36,18 +36,18 @@ def command(model: str, target: str, output: Path | None, as_json: bool) -> None
         raise click.UsageError(f"with --target {target}, the output's name must end in {suffix}")
     require("train", "xgboost", "treelite", "tl2cgen")
 
-    from edgegait.training import compiling
-    from edgegait.training.trained import TrainedModel
+    from edgegait.model import compiler
+    from edgegait.model.boosters import TrainedModel
 
     trained = TrainedModel.load(model)
     target = platform.machine() if target == "native" else target
     with atomic_path(output) as partial, progress(f"Compiling {model}"):
         if target == "source":
-            partial.write_bytes(compiling.source_package(trained, output.name[: -len(suffix)]))
+            partial.write_bytes(compiler.source_package(trained, output.name[: -len(suffix)]))
         else:
-            partial.write_bytes(compiling.compile_model(trained, target))
+            partial.write_bytes(compiler.compile_model(trained, target))
 
-    checked = compiling.runs_here(target)
+    checked = compiler.runs_here(target)
     if wants_json(as_json):
         print_json({"path": str(output), "target": target, "checked": checked})
     elif target == "source":

@@ -14,11 +14,11 @@ from edgegait.errors import InputError
 from edgegait.extras import require
 
 if TYPE_CHECKING:
+    from edgegait.model.boosters import TrainedModel
     from edgegait.training.datasets import Dataset
-    from edgegait.training.evaluation import Result
-    from edgegait.training.extraction import Progress
+    from edgegait.training.datasets.extraction import Progress
+    from edgegait.training.evaluation.outcomes import Result
     from edgegait.training.samples import Samples
-    from edgegait.training.trained import TrainedModel
 
 FILE = click.Path(path_type=Path)
 
@@ -90,7 +90,8 @@ class Job:
 
     def load(self, progress: "Progress") -> "Dataset":
         from edgegait.config import Config
-        from edgegait.training import datasets, labels
+        from edgegait.training import datasets
+        from edgegait.training.datasets import labels
 
         return datasets.load(
             self.data,
@@ -107,7 +108,8 @@ class Job:
         self, base: "TrainedModel | None", progress: "Progress"
     ) -> Callable[["Samples", str], "TrainedModel"]:
         """A function that makes a model from samples, and takes a caption for the bar."""
-        from edgegait.training import adapting, fitting, recipes
+        from edgegait.training import fitting, recipes
+        from edgegait.training.fitting import adaptation
 
         def shared(caption: str) -> dict[str, Any]:
             def tell(done: int, total: int) -> None:
@@ -118,10 +120,10 @@ class Job:
 
         def train(samples: "Samples", caption: str) -> "TrainedModel":
             if base:
-                return adapting.adapt(base, samples, **shared(caption))
+                return adaptation.adapt(base, samples, **shared(caption))
             recipe = recipes.preset(self.preset or "default", self.coefficients)
             if self.tune:
-                from edgegait.training.tuning import tune
+                from edgegait.training.fitting.tuning import tune
 
                 recipe = tune(samples, recipe, trials=self.trials, **shared(f"{caption}: tuning"))
             tuned = {str(angle): row._asdict() for angle, row in recipe.boosting.items()}
@@ -132,14 +134,14 @@ class Job:
 
     def write_report(self, result: "Result") -> None:
         if self.report:
-            from edgegait.training.report import write_report
+            from edgegait.training.evaluation.report import write_report
 
             write_report(result, self.report)
             note(f"Wrote {self.report}")
 
 
 def note_skipped(dataset: "Dataset", data: Path) -> None:
-    from edgegait.training.skips import summary
+    from edgegait.training.datasets.skips import summary
 
     if dataset.skipped:
         note(f"Left out (all are listed in {dataset.skipped_list}):")
@@ -169,7 +171,7 @@ def bar(update: Callable[..., None]) -> "Progress":
 
 
 def print_result(result: "Result") -> None:
-    from edgegait.training import scoreboard
+    from edgegait.training.evaluation import scoreboard
 
     console().print(printable(f"Scores of {result['subject']}: {result['protocol']}.") + "\n")
     for table in scoreboard.tables(result, narrow=True):

@@ -27,8 +27,8 @@ def command(model: str | None, include_seen: bool, **options: Any) -> None:
             "--model and --include-seen score a stored model; "
             "--preset, --coefficients, --tune, --folds and --base score a recipe"
         )
-    from edgegait.training import experiments
-    from edgegait.training.trained import TrainedModel
+    from edgegait.model.boosters import TrainedModel
+    from edgegait.training.evaluation import experiments
 
     with progress("Loading") as update:
         tell = bar(update)

@@ -33,10 +33,10 @@ def command(output: Path, **options: Any) -> None:
     """
     job = Job(**options)
     check_writable(output, ".model")
-    from edgegait.training import experiments
-    from edgegait.training.evaluation import UnscorableError, answer
+    from edgegait.model.boosters import TrainedModel
+    from edgegait.training.evaluation import experiments
+    from edgegait.training.evaluation.outcomes import UnscorableError, answer
     from edgegait.training.metrics import score
-    from edgegait.training.trained import TrainedModel
 
     base = TrainedModel.load(job.base) if job.base else None
     result = model = before = None
@@ -96,7 +96,7 @@ def _balanced(scores: "Scores") -> float:
 
 
 def _print_change(before: "Scores", after: "Scores") -> None:
-    from edgegait.training.scoreboard import side_by_side
+    from edgegait.training.evaluation.scoreboard import side_by_side
 
     table = side_by_side({"Before": before, "After": after})
     print_table(table.columns, table.rows, f"Held out: {table.title}")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from edgegait.events import Estimate
-from edgegait.manifest import angle_between
+from edgegait.model.manifest import angle_between
 from edgegait.training.samples import Mask, Samples
 
 DRAWS = 1000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edgegait.errors import InputError
-from edgegait.manifest import BLOCK_COLUMNS, BLOCK_ROWS, BLOCKS, angle_between
+from edgegait.model.manifest import BLOCK_COLUMNS, BLOCK_ROWS, BLOCKS, angle_between
 
 
 class Boosting(NamedTuple):

@@ -13,10 +13,10 @@ from edgegait.bench.quality import f_measure, hits_and_errors, mask_scores
 from edgegait.bench.stock import FrontEnd, PaperPipeline
 from edgegait.energy import features
 from edgegait.errors import InputError
+from edgegait.model.boosters import TrainedModel
 from edgegait.simulation import crossing
 from edgegait.simulation.population import population
 from edgegait.sources import Replay, Source
-from edgegait.training.trained import TrainedModel
 
 
 @pytest.fixture(scope="module")

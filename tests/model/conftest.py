@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from model_parts import QUICK, figures
 
-from edgegait.training.compiling import compile_model
+from edgegait.model.compiler import compile_model
 from edgegait.training.fitting import fit
 
 

@@ -11,11 +11,10 @@ from scipy.special import expit
 
 from edgegait.cli.compile import command
 from edgegait.errors import ModelError
-from edgegait.library import open_library
-from edgegait.model import Model
-from edgegait.training import compiling
-from edgegait.training.generating import generate
-from edgegait.training.trained import margins
+from edgegait.model import Model, compiler
+from edgegait.model.boosters import margins
+from edgegait.model.c_source import generate
+from edgegait.model.library import open_library
 
 # Reads rows of features and writes every forest's margin.
 DRIVER = """
@@ -50,16 +49,16 @@ def test_features_exactly_on_a_split_go_the_way_that_xgboost_sends_them(trained,
 
 def test_the_check_notices_a_wrong_comparison(trained, monkeypatch):
     sources = {name: code.replace("] < ", "] <= ") for name, code in generate(trained).items()}
-    monkeypatch.setattr(compiling, "generate", lambda model: sources)
+    monkeypatch.setattr(compiler, "generate", lambda model: sources)
     with pytest.raises(ModelError, match="differs from XGBoost"):
-        compiling.compile_model(trained)
+        compiler.compile_model(trained)
 
 
 def test_manifest_text_stays_text(trained, tmp_path, capfd):
     text = '"}; int intruder = 1; /* */ \\ \n\0 é??/'
     model = trained.annotated(provenance={text: text})
     assert not any("intruder" in code for code in generate(model).values())
-    (tmp_path / "x.so").write_bytes(compiling.compile_model(model))
+    (tmp_path / "x.so").write_bytes(compiler.compile_model(model))
     assert Model.load(tmp_path / "x.so").manifest.provenance[text] == text
     assert capfd.readouterr() == ("", "")
 
@@ -81,7 +80,7 @@ def test_the_source_package_builds_with_make(model_path, trained, tmp_path):
     with tarfile.open(tmp_path / "shop.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
     subprocess.run(["make", "-sC", tmp_path / "shop"], check=True)
-    assert compiling.largest_difference(trained, (tmp_path / "shop/model.so").read_bytes()) < 1e-5
+    assert compiler.largest_difference(trained, (tmp_path / "shop/model.so").read_bytes()) < 1e-5
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="aarch64 must be another CPU")
@@ -96,7 +95,7 @@ def test_aarch64_gives_the_same_answers_and_is_refused_here(model_path, trained,
     (tmp_path / "driver.c").write_text(DRIVER)
     build = ["aarch64-linux-gnu-gcc", "driver.c", path, f"-Wl,-rpath,{tmp_path}", "-o", "driver"]
     subprocess.run(build, cwd=tmp_path, check=True)
-    rows = compiling.probes(trained)
+    rows = compiler.probes(trained)
     emulate = ["qemu-aarch64", "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu", "./driver"]
     printed = subprocess.check_output(emulate, input=rows.tobytes(), cwd=tmp_path)
     here = open_library(library, "small")

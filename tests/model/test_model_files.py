@@ -7,11 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edgegait import model_cache
 from edgegait.errors import ModelError
-from edgegait.model import Model
-from edgegait.training import compiling
-from edgegait.training.trained import TrainedModel
+from edgegait.model import Model, cache, compiler
+from edgegait.model.boosters import TrainedModel
 
 
 def rewrite(path, member, change):
@@ -42,8 +40,8 @@ def test_format_version_1_still_opens():
 
 def test_a_model_is_compiled_once_per_content(trained, model_path, monkeypatch, tmp_path):
     compiled = []
-    real = compiling.compile_model
-    monkeypatch.setattr(compiling, "compile_model", lambda one: compiled.append(one) or real(one))
+    real = compiler.compile_model
+    monkeypatch.setattr(compiler, "compile_model", lambda one: compiled.append(one) or real(one))
     Model.load(model_path)
     Model.load(model_path.rename(tmp_path / "moved.model"))
     assert len(compiled) == 1
@@ -64,7 +62,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(model_path, monkeypatch,
 
 
 def test_without_the_train_extra_the_compile_command_is_named(model_path, monkeypatch):
-    monkeypatch.setattr(model_cache, "find_spec", lambda name: None)
+    monkeypatch.setattr(cache, "find_spec", lambda name: None)
     with pytest.raises(
         ModelError, match=r"edgegait compile \S+small.model --target \w+ -o small.so"
     ):
@@ -76,7 +74,7 @@ def test_a_replaced_library_is_loaded_afresh_and_the_old_one_lives_on(
 ):
     old = Model.load(library_path)
     before = old.predict_many(strangers.energies())
-    library_path.write_bytes(compiling.compile_model(trained.annotated(scores={"new": 1})))
+    library_path.write_bytes(compiler.compile_model(trained.annotated(scores={"new": 1})))
     assert Model.load(library_path).manifest.scores == {"new": 1}
     assert old.predict_many(strangers.energies()) == before
 

@@ -7,17 +7,16 @@ from model_parts import QUICK, accuracy, figures
 from scipy.special import expit
 
 from edgegait.errors import InputError, ModelError
-from edgegait.manifest import Manifest
-from edgegait.training import fitting
-from edgegait.training.adapting import adapt
-from edgegait.training.augmentation import augment, impostors
-from edgegait.training.boosting import EVEN, LOGISTIC, grow, weighted_sum
-from edgegait.training.calibration import calibrated
-from edgegait.training.fitting import fit
+from edgegait.model.boosters import margins
+from edgegait.model.manifest import Manifest
+from edgegait.training.fitting import fit, trainer
+from edgegait.training.fitting.adaptation import adapt
+from edgegait.training.fitting.augmentation import augment, impostors
+from edgegait.training.fitting.boosting import EVEN, LOGISTIC, grow, weighted_sum
+from edgegait.training.fitting.calibration import calibrated
+from edgegait.training.fitting.tuning import tune
 from edgegait.training.recipes import PAPER, Boosting, preset
 from edgegait.training.samples import Samples
-from edgegait.training.trained import margins
-from edgegait.training.tuning import tune
 
 
 def stored(model):
@@ -50,7 +49,7 @@ def test_the_paper_preset_is_table_1_on_plain_features():
     assert (forest.num_boosted_rounds(), forest.num_features()) == (850, 1760)
     manifest = model.manifest
     assert (manifest.slope, manifest.offset, manifest.band, manifest.blend) == (1, 0, (0.5, 0.5), 0)
-    table = fitting.angle_table(samples, PAPER, 90, np.random.default_rng(0))
+    table = trainer.angle_table(samples, PAPER, 90, np.random.default_rng(0))
     assert np.array_equal(table.features, samples.features(range(176), 10))
 
 
@@ -68,7 +67,7 @@ def test_one_gender_is_refused_and_one_of_each_is_enough():
 
 def test_scattered_views_are_gathered():
     samples = figures([0, 1], views=tuple(range(70, 111)))
-    assert fitting.model_angles(samples, QUICK) == (75, 90, 105)
+    assert trainer.model_angles(samples, QUICK) == (75, 90, 105)
 
 
 def test_calibration_undoes_a_skewed_prior_and_overconfidence():

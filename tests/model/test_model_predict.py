@@ -10,8 +10,8 @@ from scipy.special import expit
 from edgegait._native.model import ZIGZAG, choose_view
 from edgegait.energy import features
 from edgegait.errors import InputError
-from edgegait.manifest import Manifest, mirroring
 from edgegait.model import Model
+from edgegait.model.manifest import Manifest, mirroring
 from edgegait.training.recipes import PAPER
 
 

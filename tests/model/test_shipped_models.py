@@ -4,16 +4,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edgegait.library import SHIPPED, SHIPPED_FOLDER
 from edgegait.model import Model
+from edgegait.model.boosters import TrainedModel
+from edgegait.model.c_source import generate
+from edgegait.model.compiler import largest_difference
+from edgegait.model.library import SHIPPED, SHIPPED_FOLDER
 from edgegait.simulation.population import population
-from edgegait.training.compiling import largest_difference
 from edgegait.training.datasets import load
+from edgegait.training.datasets.extraction import extract_energies
 from edgegait.training.evaluation import answer
-from edgegait.training.extraction import extract_energies
-from edgegait.training.generating import generate
 from edgegait.training.metrics import score
-from edgegait.training.trained import TrainedModel
 
 MODELS = Path(__file__).parents[2] / "models"
 

@@ -1,0 +1,200 @@
+"""From pictures, folders of silhouettes and clips to GEIs, in parallel."""
+
+import hashlib
+import os
+import stat
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from importlib.metadata import version
+from itertools import chain, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edgegait.config import Config
+from edgegait.energy import fit_energy, gei
+from edgegait.errors import InputError, SourceError
+from edgegait.events import Energy, Walk
+from edgegait.frame import MAX_SIDE, Pixels
+from edgegait.sources import pictures
+from edgegait.training.datasets.company import Company
+from edgegait.training.datasets.energy_cache import Cache, Extracted, Record, cache_folder, encode
+from edgegait.training.datasets.skips import MIN_FRAMES, Skip, Why
+
+PICTURES_A_TASK = 128
+SAVE_SECONDS = 1.0
+
+# progress(what is being done, how much of it is done, of how much)
+Progress = Callable[[str, int, int | None], None]
+
+
+def no_progress(description: str, done: int, total: int | None) -> None:
+    pass
+
+
+def _read(path: str, if_empty: Why, skipped: list[Skip]) -> Pixels | None:
+    """A picture, unless it has to join `skipped`."""
+    try:
+        picture = pictures.read_picture(path)
+    except InputError:
+        picture = None
+    if picture is None or max(picture.shape) > MAX_SIDE:
+        skipped.append(Skip("unreadable", path))
+    elif not cv2.hasNonZero(picture):
+        skipped.append(Skip(if_empty, path))
+    else:
+        return picture
+    return None
+
+
+class _Extractor:
+    def __init__(self, config: Config, known: dict[str, Record]) -> None:
+        self.config, self.known = config, known
+        self.stopping = threading.Event()
+        self.method = _digest(version("edgegait"), gei([np.tri(37, 20)]).tobytes())
+
+    def __call__(self, paths: Sequence[str]) -> list[Extracted]:
+        """Extract those of `paths` that are new or have changed."""
+        fresh = []
+        for path in paths:
+            found = Extracted(path, "", [], [], [])
+            try:
+                stamp, read = self._inspect(path)
+                if path in self.known and self.known[path].stamp == stamp:
+                    continue
+                found = found._replace(stamp=stamp)
+                read(found)
+            except OSError:
+                found.skipped.append(Skip("unreadable", path))
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from error
+            fresh.append(found)
+        return fresh
+
+    def _inspect(self, path: str) -> tuple[str, Callable[[Extracted], None]]:
+        status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            with os.scandir(path) as files:
+                frames = {
+                    file.path: _state(file.stat())
+                    for file in files
+                    if pictures.is_picture(file.name)
+                }
+            # A mean needs no particular order, only the same one each time.
+            return _digest(self.method, sorted(frames.items())), partial(
+                self._folder, sorted(frames)
+            )
+        if pictures.is_picture(os.path.basename(path)):
+            return _digest(self.method, _state(status)), self._picture
+        if not stat.S_ISREG(status.st_mode):
+            raise SourceError(f"{path} is not a file")
+        return _digest(self.method, _state(status), self.config), self._clip
+
+    def _picture(self, found: Extracted) -> None:
+        if (picture := _read(found.path, "empty_picture", found.skipped)) is not None:
+            _keep(found, fit_energy(picture))
+
+    def _folder(self, paths: list[str], found: Extracted) -> None:
+        frames = (_read(path, "empty_frame", found.skipped) for path in paths)
+        masks = (frame for frame in frames if frame is not None)
+        first = list(islice(masks, MIN_FRAMES))
+        if len(first) < MIN_FRAMES:
+            found.skipped.append(Skip("short", found.path))
+        elif not pictures.is_silhouette(first[-1]):
+            found.skipped.append(Skip("not_silhouettes", found.path))
+        else:
+            _keep(found, gei(chain(first, masks)))
+
+    def _clip(self, found: Extracted) -> None:
+        from edgegait.pipeline import Pipeline
+        from edgegait.sources import open_source
+
+        company = Company()
+
+        def on_walk(walk: Walk) -> None:
+            if company.alone(walk.track):
+                _keep(found, walk.energy, walk.view)
+            else:
+                found.skipped.append(Skip("in_company", f"{found.path} track {walk.track}"))
+
+        pipeline = Pipeline(config=self.config, on_walk=on_walk)
+        with open_source(found.path) as frames:
+            for frame in frames:
+                if self.stopping.is_set():
+                    return
+                company.watch(pipeline.process(frame))
+        pipeline.flush()
+        if not found.energies and not found.skipped:
+            found.skipped.append(Skip("no_walk", found.path))
+
+
+def _keep(found: Extracted, energy: Energy, view: int | None = None) -> None:
+    found.energies.append(encode(energy))
+    found.views.append(view)
+
+
+def _state(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_size, status.st_mtime_ns, status.st_mode
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+
+
+def _tasks(paths: Sequence[str]) -> list[list[str]]:
+    """A picture is too little work to hand over alone."""
+    small = [path for path in paths if path.lower().endswith(pictures.SUFFIXES)]
+    large = [[path] for path in paths if not path.lower().endswith(pictures.SUFFIXES)]
+    starts = range(0, len(small), PICTURES_A_TASK)
+    return large + [small[start : start + PICTURES_A_TASK] for start in starts]
+
+
+def extract(
+    paths: Sequence[str],
+    cache: Cache,
+    *,
+    config: Config | None = None,
+    threads: int | None = None,
+    progress: Progress = no_progress,
+) -> dict[str, Record]:
+    """Bring the cache up to date with `paths`. An interruption loses a second's work."""
+    records = cache.records(set(paths))
+    extractor = _Extractor(config or Config(), dict(records))
+    threads = threads or os.cpu_count() or 1
+    waiting = deque(_tasks(paths))
+    running: deque[tuple[int, Future[list[Extracted]]]] = deque()
+    unsaved: list[Extracted] = []
+    done, saved = 0, time.monotonic()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        while waiting or running:
+            while waiting and len(running) < 4 * threads:
+                task = waiting.popleft()
+                running.append((len(task), pool.submit(extractor, task)))
+            size, future = running.popleft()
+            unsaved += future.result()
+            if time.monotonic() - saved > SAVE_SECONDS:
+                records |= cache.store(unsaved)
+                unsaved, saved = [], time.monotonic()
+            done += size
+            progress("Reading walks", done, len(paths))
+    finally:
+        extractor.stopping.set()
+        pool.shutdown(cancel_futures=True)
+        records |= cache.store(unsaved)
+    return records
+
+
+def extract_energies(paths: Sequence[str | Path]) -> tuple[NDArray[np.float32], list[str]]:
+    """The GEIs of unlabelled pictures, folders or clips, and the path that each came from."""
+    names = [os.path.abspath(path) for path in paths]
+    cache = Cache(cache_folder(Path(os.path.commonpath(names))))
+    records = extract(names, cache)
+    found = [(row, name) for name in names for row in records[name].rows]
+    return cache.read(np.array([row for row, _ in found], np.intp)), [name for _, name in found]

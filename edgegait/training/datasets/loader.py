@@ -1,0 +1,191 @@
+"""Loading a labelled data set, whatever its layout."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edgegait.config import Config
+from edgegait.errors import InputError
+from edgegait.files import atomic_path
+from edgegait.model.manifest import angle_between
+from edgegait.training.datasets import skips
+from edgegait.training.datasets.discovery import Found, discover, label_files, split_files
+from edgegait.training.datasets.energy_cache import Cache, Record
+from edgegait.training.datasets.extraction import Progress, extract, no_progress
+from edgegait.training.datasets.labels import Codes, genders, label_rows, read_split
+from edgegait.training.datasets.layouts import Entry
+from edgegait.training.datasets.skips import Skip
+from edgegait.training.datasets.tables import plain
+from edgegait.training.samples import Mask, Samples
+
+logger = logging.getLogger(__name__)
+
+PathLike = str | os.PathLike[str]
+
+LAST_TRAINING_ID = 10305
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`tested` marks the walks of the test people, where the data has a split."""
+
+    samples: Samples
+    name: str
+    layout: str
+    tested: Mask | None
+    skipped: list[Skip]
+    skipped_list: Path
+
+    def sides(self) -> tuple[Samples, Samples]:
+        """The walks for training and those for testing."""
+        if self.tested is None or self.tested.all():
+            raise InputError("the split leaves nobody to train on: use --no-split")
+        return self.samples[~self.tested], self.samples[self.tested]
+
+    def describe(self) -> dict[str, object]:
+        women, men = self.samples.headcount()
+        return {
+            "name": self.name,
+            "origin": self.samples.origin,
+            "layout": self.layout,
+            "women": women,
+            "men": men,
+            "walks": len(self.samples),
+            "skipped": {why: len(items) for why, items in skips.grouped(self.skipped).items()},
+            "skipped_list": str(self.skipped_list),
+        }
+
+
+def load(
+    data: PathLike,
+    labels: PathLike | None = None,
+    *,
+    split: PathLike | bool = True,
+    codes: Codes | None = None,
+    config: Config | None = None,
+    cache: PathLike | None = None,
+    threads: int | None = None,
+    progress: Progress = no_progress,
+) -> Dataset:
+    """Read a folder, table or archive of labelled walks.
+
+    split: a file like ID_list.csv; or True for the data's own split, or False for none.
+    codes: what the values of an ambiguous gender column mean.
+    config: the pipeline's settings, for clips.
+    """
+    data = Path(data)
+    found, folder = discover(data, cache, progress)
+    skipped = found.listing.skipped
+    female = _label(data, found, labels, codes)
+    entries = [entry for entry in found.listing.entries if entry.person in female]
+    if sides := _sides(data, found, split):
+        skipped += _people("unsplit", female.keys() - sides.keys())
+        entries = [entry for entry in entries if entry.person in sides]
+
+    store = Cache(folder)
+    paths = [entry.path for entry in entries]
+    records = extract(paths, store, config=config, threads=threads, progress=progress)
+    skipped += [skip for path in paths for skip in records[path].skipped]
+    samples = _samples(entries, records, female, store, found.origin)
+    with atomic_path(listed := folder / "skipped.txt") as partial:
+        lines = "".join(f"{why}\t{what}\n" for why, what in skipped)
+        partial.write_text(lines, "utf-8", "surrogateescape")
+    if not len(samples):
+        raise InputError(f"{data} has no usable walk: {'; '.join(skips.summary(skipped, data))}")
+    tested = np.array([sides.get(person, False) for person in samples.person.tolist()])
+    name = data.resolve().name
+    return Dataset(samples, name, found.layout, tested if tested.any() else None, skipped, listed)
+
+
+def _label(
+    data: Path, found: Found, labels: PathLike | None, codes: Codes | None
+) -> dict[str, bool]:
+    files = [Path(labels)] if labels else label_files(data, found)
+    rows = [row for file in files for row in label_rows(file)]
+    people = {entry.person for entry in found.listing.entries}
+    if not files and not any(row.cells["gender"] for row in found.listing.rows):
+        raise InputError(f"found no genders for {data}: name a label file with --labels")
+    female = genders(found.listing.rows + rows, people, codes)
+    named = {plain(row.cells["person"]) for row in rows if row.cells["gender"]} - {""}
+    if not female:
+        raise InputError(
+            f"no label matches anyone in {data}: its people are {_examples(people)}; "
+            f"those with labels are {_examples(named)}"
+        )
+    found.listing.skipped += _people("unlabelled", people - female.keys())
+    found.listing.skipped += _people("unmatched_label", named - people)
+    return female
+
+
+def _sides(data: Path, found: Found, split: PathLike | bool) -> dict[str, bool]:
+    """Whether each person is kept for testing; empty where there is no split."""
+    if split is False:
+        return {}
+    if split is not True:
+        return read_split(Path(split))
+    if found.listing.rows or found.origin != "ou-mvlp":
+        return found.listing.sides
+    if files := split_files(data, found):
+        return read_split(files[0])
+    logger.warning("found no ID_list.csv: odd ids up to %d train, the rest test", LAST_TRAINING_ID)
+    people = {entry.person for entry in found.listing.entries}
+    return {one: int(one) % 2 == 0 or int(one) > LAST_TRAINING_ID for one in people}
+
+
+def _people(why: skips.Why, people: Iterable[str]) -> list[Skip]:
+    return [Skip(why, person) for person in sorted(people, key=lambda name: (len(name), name))]
+
+
+def _examples(people: set[str]) -> str:
+    return ", ".join(sorted(people)[:3]) + (", ..." if len(people) > 3 else "") or "nobody"
+
+
+def _samples(
+    entries: Sequence[Entry],
+    records: dict[str, Record],
+    female: dict[str, bool],
+    cache: Cache,
+    origin: str,
+) -> Samples:
+    walks = [
+        (entry, row, view)
+        for entry in entries
+        for row, view in zip(
+            records[entry.path].rows, _views(entry, records[entry.path].views), strict=True
+        )
+    ]
+    samples = Samples(
+        person=np.array([entry.person for entry, _, _ in walks], str),
+        female=np.array([female[entry.person] for entry, _, _ in walks], bool),
+        view=np.array([view for _, _, view in walks], np.int16),
+        view_known=np.array([entry.view is not None for entry, _, _ in walks], bool),
+        condition=np.array([entry.condition for entry, _, _ in walks], str),
+        rows=np.array([row for _, row, _ in walks], np.intp),
+        read=cache.read,
+        origin=origin,
+    )
+    if (unknown := samples.view < 0).any():
+        from edgegait.model import Model
+
+        model = Model.load()
+        estimates = [
+            one for batch in samples[unknown].batches() for one in model.predict_many(batch)
+        ]
+        samples.view[unknown] = np.array([one.view for one in estimates])
+    return samples
+
+
+def _views(entry: Entry, tracked: Sequence[int | None]) -> list[int]:
+    """The angle of each of an entry's walks, or -1. `tracked` is the pipeline's, for a clip."""
+    view = entry.estimated_view if entry.view is None else entry.view
+    if view is None:
+        return [-1 if one is None else one for one in tracked]
+    if len(tracked) < 2:
+        return [view] * len(tracked)
+    # Someone who paces to and fro walks back at the opposite angle.
+    back = [one is not None and angle_between(one, view) > 90 for one in tracked]
+    return [(view + 180 * turned) % 360 for turned in back]

@@ -1,0 +1,163 @@
+"""Fitting a model to labelled GEIs."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import xgboost
+from numpy.typing import NDArray
+
+from edgegait.errors import ModelError
+from edgegait.model.boosters import TrainedModel, block_importance, gender_margins
+from edgegait.model.manifest import Manifest
+from edgegait.training.fitting.boosting import LOGISTIC, grow
+from edgegait.training.fitting.calibration import NARROWEST_BAND, calibrated
+from edgegait.training.fitting.draws import draw_near, drawn_features, even_weights
+from edgegait.training.fitting.jobs import Progress, run_jobs
+from edgegait.training.fitting.shared_forests import shared_forests
+from edgegait.training.recipes import Recipe
+from edgegait.training.samples import BATCH, Mask, Samples
+
+Forests = list[xgboost.Booster]
+# Data with more distinct angles than this is taken to the nearest ANGLE_STEP degrees.
+MAX_ANGLES = 24
+ANGLE_STEP = 15
+
+
+class Table(NamedTuple):
+    """What one angle's forest learns from. `rows` says which sample each line came from."""
+
+    features: NDArray[np.float32]
+    female: Mask
+    rows: NDArray[np.intp]
+
+
+def fit(
+    samples: Samples,
+    recipe: Recipe,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> TrainedModel:
+    """Fit every forest, then calibrate on folds of people that were held out for it."""
+    manifest = Manifest(
+        model_angles(samples, recipe),
+        recipe.blocks,
+        recipe.coefficients,
+        recipe.blend,
+        people=tuple(samples.identities()),
+        provenance={"recipe": recipe.name, "seed": seed},
+        band=NARROWEST_BAND if recipe.calibration_folds else (0.5, 0.5),
+    )
+    folds = calibration_folds(samples, recipe.calibration_folds, seed)
+    jobs: list[Callable[[np.random.Generator], Forests]] = [
+        partial(shared_forests, samples, manifest, recipe.shared_draws),
+        *(partial(gender_forests, samples, recipe, angle, folds) for angle in manifest.angles),
+    ]
+    shared, *by_angle = run_jobs(jobs, seed, threads, progress)
+    return assembled(manifest, shared, by_angle, samples, folds)
+
+
+def require_both_genders(samples: Samples) -> None:
+    for name, count in zip(("women", "men"), samples.headcount(), strict=True):
+        if not count:
+            raise ModelError(f"cannot train: the training data has no {name}")
+
+
+def model_angles(samples: Samples, recipe: Recipe) -> tuple[int, ...]:
+    require_both_genders(samples)
+    views = _tidy_views(samples)
+    angles = set(views.tolist())
+    if not recipe.draws:
+        angles = set(views[samples.female].tolist()) & set(views[~samples.female].tolist())
+    if not angles:
+        raise ModelError("cannot train: no angle has walks by both women and men")
+    return recipe.angles or tuple(sorted(angles))
+
+
+def calibration_folds(samples: Samples, wanted: int, seed: int) -> list[Mask]:
+    """No folds, unless each can hold out a woman and a man and keep another of each."""
+    count = min(wanted, *samples.headcount())
+    return samples.folds(count, seed) if count > 1 else []
+
+
+def angle_table(
+    samples: Samples, recipe: Recipe, angle: int, rng: np.random.Generator, whole: bool = False
+) -> Table:
+    """The features that the recipe's gender forests see or, if `whole`, all of them."""
+    layout = recipe.blocks if whole else recipe.gender_blocks, recipe.coefficients
+    if recipe.draws:
+        draw = draw_near(samples, angle, recipe.pooling, recipe.draws, rng)
+        rows, features = draw.rows, drawn_features(samples, draw, *layout, rng)
+    else:
+        rows = np.flatnonzero(_tidy_views(samples) == angle)
+        features = samples[rows].features(*layout)
+    return Table(features, samples.female[rows], rows)
+
+
+def gender_forest(
+    table: Table,
+    kept: Mask | slice,
+    recipe: Recipe,
+    angle: int,
+    rng: np.random.Generator,
+    base: xgboost.Booster | None = None,
+) -> xgboost.Booster:
+    female = table.female[kept]
+    weight = even_weights(female) if recipe.draws else None
+    parameters: dict[str, Any] = {**LOGISTIC, **recipe.parameters}
+    boosting = recipe.boosting_at(angle)
+    width = len(recipe.gender_blocks) * recipe.coefficients
+    return grow(table.features[kept], female, boosting, parameters, rng, weight, base, width)
+
+
+def gender_forests(
+    samples: Samples,
+    recipe: Recipe,
+    angle: int,
+    folds: Sequence[Mask],
+    rng: np.random.Generator,
+    base: xgboost.Booster | None = None,
+) -> Forests:
+    """One angle's forest from everyone, then one without each fold."""
+    table = angle_table(samples, recipe, angle, rng, whole=base is not None)
+    choices: list[Mask | slice] = [slice(None), *(~fold[table.rows] for fold in folds)]
+    return [gender_forest(table, kept, recipe, angle, rng, base) for kept in choices]
+
+
+def assembled(
+    manifest: Manifest,
+    shared: Forests,
+    by_angle: Sequence[Forests],
+    samples: Samples,
+    folds: Sequence[Mask],
+) -> TrainedModel:
+    """The model from each angle's `gender_forests`, calibrated if there are folds."""
+    final, *without_fold = zip(*by_angle, strict=True)
+    if folds:
+        margins = np.empty(len(samples), np.float32)
+        for fold, forests in zip(folds, without_fold, strict=True):
+            margins[fold] = sample_margins(manifest, forests, samples[fold])
+        manifest = calibrated(manifest, samples, margins)
+    manifest = dataclasses.replace(manifest, importance=block_importance(manifest, final))
+    return TrainedModel(manifest, [*shared, *final])
+
+
+def sample_margins(
+    manifest: Manifest, forests: Sequence[xgboost.Booster], samples: Samples
+) -> NDArray[np.float32]:
+    """Each walk's margin from these gender forests, at its own angle."""
+    parts = (samples[start : start + 8 * BATCH] for start in range(0, len(samples), 8 * BATCH))
+    layout = manifest.blocks, manifest.coefficients
+    return np.concatenate(
+        [gender_margins(manifest, forests, part.features(*layout), part.view) for part in parts]
+    )
+
+
+def _tidy_views(samples: Samples) -> NDArray[Any]:
+    if len(np.unique(samples.view)) <= MAX_ANGLES:
+        return samples.view
+    return np.asarray(np.round(samples.view / ANGLE_STEP) * ANGLE_STEP % 360, int)
