@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from edgegait import Model, gei
-from edgegait.sources.pictures import is_silhouette, read_energy, read_picture
 from edgegait.simulation import crossing
+from edgegait.sources.pictures import is_silhouette, read_energy, read_picture
 
 
 @pytest.fixture(scope="module")
