@@ -3,27 +3,26 @@
 import itertools
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from edgegait.bench.timing import FPS, WARM_UP, Picture
+from edgegait.bench.timing import FPS, WARM_UP, Picture, Step
 from edgegait.errors import InputError
 from edgegait.frame import Frame, Pixels
+from edgegait.pipeline import Pipeline
 from edgegait.simulation import Scene, crowd
 from edgegait.sources import Source, open_source
 
 Size = tuple[int, int]
 
 MIN_FRAMES = 2 * WARM_UP
-SIMULATED_FRAMES = 210
-# Unless told otherwise, a source is cut where it reaches either.
-SOURCE_FRAMES, SOURCE_PIXELS = 1000, 450_000_000
+SIMULATED_FRAMES, SOURCE_FRAMES = 210, 600
 # A camera cannot be read twice, and its pictures may not go to disk.
 RECORDING_PIXELS = 130_000_000
 CAMERA_WAIT_SECONDS = 15
@@ -31,11 +30,20 @@ CAMERA_WAIT_SECONDS = 15
 
 @dataclass(frozen=True)
 class Clip:
+    """`walkers` is the size of a simulated crowd, and None for a recording."""
+
     name: str
     size: Size
     length: int
     pictures: Callable[[], Iterator[Picture]]
     walkers: int | None = None
+    pixel_aspect: float = 1.0
+    full_range: bool = False
+
+    @property
+    def lead_in(self) -> int:
+        """The frames before simulated walkers appear."""
+        return 0 if self.walkers is None else WARM_UP
 
     @property
     def size_name(self) -> str:
@@ -44,6 +52,12 @@ class Clip:
     @property
     def title(self) -> str:
         return f"{self.name}, {self.size_name}"
+
+    def feeding(self, pipeline: Pipeline) -> Step:
+        aspect, full_range = self.pixel_aspect, self.full_range
+        return lambda picture, seconds: pipeline.process(
+            Frame.from_i420(picture, seconds, pixel_aspect=aspect, full_range=full_range)
+        )
 
 
 def hall(walkers: int, size: Size, frames: int) -> Scene:
@@ -56,12 +70,28 @@ def hall(walkers: int, size: Size, frames: int) -> Scene:
         raise InputError("{}x{} is too flat for simulated walkers".format(*size)) from None
 
 
-def simulated(walkers: int, size: Size, frames: int) -> Clip:
-    def pictures() -> Iterator[Picture]:
-        return _converted(hall(walkers, size, frames).frames(FPS), size, frames)
+def simulated(walkers: int, size: Size, frames: int | None) -> Clip:
+    length = frames or SIMULATED_FRAMES
 
-    name = {0: "simulated, empty", 1: "simulated, 1 walker"}.get(walkers)
-    return Clip(name or f"simulated, {walkers} walkers", size, frames, pictures, walkers)
+    def pictures() -> Iterator[Picture]:
+        return _converted(hall(walkers, size, length).frames(FPS), size, length)
+
+    name = {0: "empty", 1: "1 walker"}.get(walkers, f"{walkers} walkers")
+    return Clip(f"simulated, {name}", size, length, pictures, walkers)
+
+
+def all_recorded(
+    names: Sequence[str], size: Size | None, frames: int | None, fps: float | None
+) -> list[Clip]:
+    """Clips of one name, such as `a/video.mp4` and `b/video.mp4`, are told apart by folder."""
+    clips = {name: recorded(name, size, frames, fps) for name in names}
+    named = []
+    for name, clip in clips.items():
+        twins = [os.path.abspath(other) for other in clips if clips[other].name == clip.name]
+        if len(set(twins)) > 1 and os.path.exists(name):
+            clip = replace(clip, name=os.path.relpath(name, os.path.commonpath(twins)))
+        named.append(clip)
+    return named
 
 
 def recorded(name: str, size: Size | None, frames: int | None, fps: float | None = None) -> Clip:
@@ -71,20 +101,23 @@ def recorded(name: str, size: Size | None, frames: int | None, fps: float | None
         if (first := next(arriving, None)) is None:
             raise InputError(f"{source.label} gives no frames: {source.problem or 'timed out'}")
         scaled = size or (first.width // 2 * 2, first.height // 2 * 2)
-        pixels = scaled[0] * scaled[1]
-        count = frames or min(max(SOURCE_PIXELS // pixels, SIMULATED_FRAMES), SOURCE_FRAMES)
-        arriving = itertools.chain([first], arriving)
+        count, arriving = frames or SOURCE_FRAMES, itertools.chain([first], arriving)
         if not source.live and (os.path.isfile(name) or os.path.isdir(name)):
             length = sum(1 for _ in itertools.islice(arriving, count))
             label = Path(name).resolve().name
             clip = Clip(label, scaled, length, partial(_decoded, name, fps, scaled, length))
         else:
-            count = min(count, max(RECORDING_PIXELS // pixels, MIN_FRAMES))
+            count = min(count, max(RECORDING_PIXELS // (scaled[0] * scaled[1]), MIN_FRAMES))
             kept = list(_converted(arriving, scaled, count))
             clip = Clip(source.label, scaled, len(kept), kept.__iter__)
     if clip.length < MIN_FRAMES:
         raise InputError(f"{source.label} has {clip.length} frames, and timing needs {MIN_FRAMES}")
-    return clip
+    return replace(
+        clip,
+        pixel_aspect=1.0 if size else first.pixel_aspect,
+        # OpenCV's I420 has video's range.
+        full_range=first.full_range and first.pixels.ndim == 2,
+    )
 
 
 def _until_silent(source: Source) -> Iterator[Frame]:

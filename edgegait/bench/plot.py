@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from edgegait.bench.results import Result, case_name, machine_name
-from edgegait.bench.tables import figure, times
+from edgegait.bench.tables import figure, stage_names, times
 from edgegait.frame import Pixels
 
 WIDTH, MARGIN, ROW = 1400, 30, 28
@@ -24,6 +24,7 @@ COLOURS = (
     (0, 94, 213),
     (130, 130, 130),
     (66, 228, 240),
+    (0, 0, 0),
 )
 
 
@@ -43,32 +44,31 @@ class Chart(NamedTuple):
 
 def of_result(result: Result) -> Iterator[Chart]:
     if result["loops"]:
-        bars = []
+        stages, bars = stage_names(result["loops"]), []
         for loop in result["loops"]:
-            parts = [stage["mean"] for stage in loop["stages_ms"].values()]
+            parts = [loop["stages_ms"].get(stage, {}).get("mean", 0) for stage in stages]
             bars.append(Bar(case_name(loop), parts, f"{figure(sum(parts))} ms"))
-        stages = list(result["loops"][0]["stages_ms"])
         yield Chart(f"Mean time a frame: {machine_name(result)}", stages, bars)
-    for subject, group in itertools.groupby(result["peers"], itemgetter("on")):
-        rows = list(group)
-        ours = {row["ours"]: row["ours_ms"] for row in rows}
-        peers = {row["peer"]: row for row in reversed(rows)}.values()
-        bars = [Bar(name, [ms], f"{figure(ms)} ms") for name, ms in ours.items()]
-        for row in sorted(peers, key=itemgetter("peer_ms")):
+    for peer, rows in itertools.groupby(result["peers"], itemgetter("peer")):
+        bars = []
+        for row in rows:
             note = f"{figure(row['peer_ms'])} ms, {times(row['ratio'])} ours"
-            bars.append(Bar(row["peer"], [0, row["peer_ms"]], note))
-        yield Chart(f"Mean CPU time, one thread: {subject}", ["edgegait", "peers"], bars)
+            bars.append(Bar(row["on"], [row["ours_ms"]], f"{figure(row['ours_ms'])} ms"))
+            bars.append(Bar("", [0, row["peer_ms"]], note))
+        yield Chart("Mean CPU time a frame, one thread", ["edgegait", peer], bars)
+    for row in result["runs"]:
+        bar = Bar(row["on"], [row["peak_mb"]], f"{figure(row['peak_mb'])} MB")
+        yield Chart(f"Peak memory of run, which starts in {figure(row['start_ms'])} ms", [], [bar])
 
 
 def of_comparison(comparison: Result) -> Iterator[Chart]:
     legend = [f"{side}: {comparison[side]}" for side in ("first", "second")]
     for measure, rows in itertools.groupby(comparison["figures"], itemgetter("measure")):
-        if measure.startswith("CPU"):
-            bars = []
-            for row in rows:
-                bars.append(Bar(row["case"], [row["first"] or 0], figure(row["first"])))
-                bars.append(Bar("", [0, row["second"] or 0], figure(row["second"])))
-            yield Chart(measure, legend, bars)
+        bars = []
+        for row in rows:
+            bars.append(Bar(row["case"], [row["first"] or 0], figure(row["first"])))
+            bars.append(Bar("", [0, row["second"] or 0], figure(row["second"])))
+        yield Chart(measure, legend, bars)
 
 
 def as_png(charts: Iterator[Chart]) -> bytes:

@@ -9,7 +9,7 @@ from edgegait.errors import InputError
 
 Result = dict[str, Any]
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 8 << 20
 
 
@@ -44,17 +44,19 @@ def case_name(loop: dict[str, Any]) -> str:
 
 def figures(result: Result) -> dict[tuple[str, str], float]:
     """The costs that a comparison shows, by measure and case. Less is better in each."""
-    found = {}
+    found: dict[tuple[str, str], float] = {}
     for loop in result["loops"]:
-        live = loop["live"]
-        for measure, value in {
-            "CPU a frame, ms": loop["cpu_ms"],
-            "99th percentile, ms": loop["wall_ms"]["p99"],
-            "median latency, ms": live["latency_ms"]["median"],
-            "cold start, ms": live["cold_start_ms"],
-            "peak memory, MB": live["peak_mb"],
-        }.items():
-            found[measure, case_name(loop)] = value
+        costs = {"CPU a frame, ms": loop["cpu_ms"], "99th percentile, ms": loop["wall_ms"]["p99"]}
+        if result["version"] == 1:
+            costs["median latency, ms"] = loop["live"]["latency_ms"]["median"]
+            costs["cold start, ms"] = loop["live"]["cold_start_ms"]
+            costs["peak memory, MB"] = loop["live"]["peak_mb"]
+        else:
+            costs["worst frame's CPU, ms"] = loop["worst_cpu_ms"]
+        found |= {(measure, case_name(loop)): value for measure, value in costs.items()}
+    for row in result.get("runs", ()):
+        found["start-up of run, ms", str(row["on"])] = row["start_ms"]
+        found["peak memory of run, MB", str(row["on"])] = row["peak_mb"]
     for row in result["peers"]:
         for side in ("ours", "peer"):
             found[f"CPU, ms: {row['on']}", str(row[side])] = row[f"{side}_ms"]
@@ -81,4 +83,9 @@ def compare(first: Result, second: Result) -> Result:
     ]
     measures = list(dict.fromkeys(row["measure"] for row in rows))
     rows.sort(key=lambda row: measures.index(row["measure"]))
-    return {"first": machine_name(first), "second": machine_name(second), "figures": rows}
+    return {"first": _origin(first), "second": _origin(second), "figures": rows}
+
+
+def _origin(result: Result) -> str:
+    """Version 1 was timed in longer turns, which lower the cost of a short loop."""
+    return machine_name(result) + (", turns of 200 frames" if result["version"] == 1 else "")

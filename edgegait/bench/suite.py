@@ -1,97 +1,79 @@
 """One run of the benchmark."""
 
-import itertools
-import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 
 import cv2
 
-from edgegait.bench import footage, machine
-from edgegait.bench.child import Child
+from edgegait.bench import footage, machine, peers
 from edgegait.bench.cnt import RemoteCnt
+from edgegait.bench.command import time_run
 from edgegait.bench.footage import Size
 from edgegait.bench.loop import time_loop
-from edgegait.bench.peers import Peers
-from edgegait.bench.quality import mask_scores
 from edgegait.bench.results import VERSION, Result
-from edgegait.bench.timing import FPS, WARM_UP
-from edgegait.frame import Frame
 from edgegait.pipeline import Pipeline
 
 SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080))
-PEER_SIZE = (640, 480)
+USUAL_SIZE = (640, 480)
 CROWDS = (0, 1, 8)
 
 
 def run(
-    source: str | None,
+    sources: Sequence[str],
     *,
+    parts: Collection[str],
     model: str,
     sizes: Sequence[Size],
+    crowds: Sequence[int],
     frames: int | None,
     fps: float | None,
-    only: str | None,
     contrib: str | None,
     update: Callable[..., None],
 ) -> Result:
-    """Time `source`, or simulated walkers. Peers run at one size, the first that is given.
+    """Time `sources`, or simulated walkers. The loop is timed at every size, the rest at the first.
 
-    `only` is "loop" or "peers". `update` is told of progress, in frames.
+    `update` is told of progress, in frames.
     """
-    # A wrong model or kernel level is refused before any footage is made.
+    # A wrong model, kernel level or contrib is refused before any footage is made.
     Pipeline(model)
+    described = machine.describe()
+    if contrib:
+        with closing(RemoteCnt(contrib)) as cnt:
+            described["versions"]["opencv-contrib"] = cnt.version()
     cv2.setNumThreads(1)
     result: Result = {
         "version": VERSION,
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
-        "machine": machine.describe(),
+        "machine": described,
         "model": model,
         "before": machine.condition(),
-        **{part: [] for part in ("loops", "peers", "masks", "skipped")},
+        "loops": [],
+        "runs": [],
     }
-    length = frames or footage.SIMULATED_FRAMES
-    if source is None:
-        clips = [footage.simulated(n, size, length) for size in sizes or SIZES for n in CROWDS]
-        busy = footage.simulated(CROWDS[-1], sizes[0] if sizes else PEER_SIZE, length)
-    else:
+    if sources:
         wanted: Sequence[Size | None] = sizes or [None]
-        clips = [footage.recorded(source, size, frames, fps) for size in wanted]
-        busy = clips[0]
-    empty = footage.simulated(0, busy.size, length)
-    clips = [] if only == "peers" else clips
-    raced = [] if only == "loop" else [busy, empty]
-    update(0, total=sum(clip.length for clip in clips + raced))
+        by_size = [footage.all_recorded(sources, size, frames, fps) for size in wanted]
+        clips, raced = [clip for group in by_size for clip in group], by_size[0]
+    else:
+        crowds = sorted(crowds or CROWDS)
+        clips = [footage.simulated(n, size, frames) for size in sizes or SIZES for n in crowds]
+        raced = [clip for clip in clips if clip.size == (sizes[0] if sizes else USUAL_SIZE)]
+    timed_on = {"loop": clips, "peers": raced, "pace": raced, "run": raced[-1:]}
+    jobs = [(part, clip) for part in timed_on if part in parts for clip in timed_on[part]]
+    update(0, total=sum(clip.length for _, clip in jobs))
 
-    with ExitStack() as stack:
-        # First, so that a wrong --contrib is refused at once.
-        cnt = None
-        if raced and (contrib or hasattr(cv2, "bgsegm")):
-            child = Child("edgegait.bench.cnt", python=contrib or sys.executable)
-            cnt = RemoteCnt(stack.enter_context(child))
-            result["machine"]["versions"]["opencv-contrib"] = cnt.version
-        for clip in clips:
-            update(0, description=clip.title)
-            result["loops"].append(time_loop(clip, model, update))
-        if raced:
-            update(0, description="Peers")
-            peers = Peers(model, cnt, update)
-            result["peers"] = peers.on_clip(busy) + peers.on_empty(empty) + peers.on_energies()
-            result["skipped"] = peers.skipped
-    if raced and source is None:
-        update(0, description="Masks")
-        result["masks"] = _simulated_masks(length)
+    heats = []
+    for part, clip in jobs:
+        update(0, description=f"{part}: {clip.title}")
+        match part:
+            case "loop":
+                result["loops"].append(time_loop(clip, model, update))
+            case "peers":
+                heats += peers.back_to_back(clip, model, contrib, update)
+            case "pace":
+                heats.append(peers.at_camera_pace(clip, model, update))
+            case "run":
+                result["runs"].append(time_run(clip, model, update))
+    result["peers"] = peers.rows(heats, overall=bool(sources))
     return result | {"after": machine.condition()}
-
-
-def _simulated_masks(frames: int) -> list[dict[str, object]]:
-    """The stock mixtures get two seconds more of the empty hall to learn from."""
-    scene = footage.hall(CROWDS[-1], SIZES[0], frames)
-    shots = (scene.render(index / FPS) for index in itertools.count(-2 * FPS))
-    scores = mask_scores(
-        (Frame(shot.picture, shot.seconds), shot.mask if shot.boxes else None)
-        for shot in itertools.islice(shots, 2 * FPS + WARM_UP + frames)
-    )
-    on = "simulated, {} walkers, {}x{}".format(CROWDS[-1], *SIZES[0])
-    return [{"on": on, "method": name, "f_measure": score} for name, score in scores.items()]

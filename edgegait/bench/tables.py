@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from edgegait.bench.results import Result, case_name, machine_name
 
-_SPREAD = ("median", "p99", "worst")
 _BUSY = 1.25
 
 
@@ -45,16 +44,16 @@ def heading(result: Result) -> Iterator[str]:
 
 def of_result(result: Result) -> Iterator[Table]:
     if result["loops"]:
-        yield from _loops({case_name(loop): loop for loop in result["loops"]})
-    for subject, rows in itertools.groupby(result["peers"], itemgetter("on")):
+        yield from _loops(result["loops"])
+    for peer, rows in itertools.groupby(result["peers"], itemgetter("peer")):
         yield Table(
-            ["ours", "ms", "peer", "ms", "ratio"],
+            ["", "frames", "edgegait", "peer", "ratio"],
             [_against_peer(row) for row in rows],
-            f"Mean CPU time, one thread: {subject}",
+            f"Mean CPU ms a frame, against {peer}",
         )
-    for subject, rows in itertools.groupby(result["masks"], itemgetter("on")):
-        scores = [[row["method"], figure(row["f_measure"])] for row in rows]
-        yield Table(["masks of", "F-measure against the truth"], scores, subject)
+    if result["runs"]:
+        cells = [[r["on"], figure(r["start_ms"]), figure(r["peak_mb"])] for r in result["runs"]]
+        yield Table(["", "start-up, ms", "peak MB"], cells, "edgegait run on an H.264 file")
 
 
 def of_comparison(comparison: Result) -> Iterator[Table]:
@@ -66,49 +65,40 @@ def of_comparison(comparison: Result) -> Iterator[Table]:
         yield Table(["", "first", "second", "first / second"], cells, measure)
 
 
+def stage_names(loops: Sequence[dict[str, Any]]) -> list[str]:
+    """In the order of the loop that has most: an empty scene may never reach some."""
+    fullest = sorted((loop["stages_ms"] for loop in loops), key=len, reverse=True)
+    return list(dict.fromkeys(itertools.chain(*fullest)))
+
+
 def _against_peer(row: dict[str, Any]) -> list[str]:
     ours, peer = figure(row["ours_ms"]), figure(row["peer_ms"])
-    return [row["ours"], ours, row["peer"], peer, times(row["ratio"])]
+    return [row["on"], str(row["frames"]), ours, peer, times(row["ratio"])]
 
 
-def _loops(loops: dict[str, Any]) -> Iterator[Table]:
+def _loops(loops: Sequence[dict[str, Any]]) -> Iterator[Table]:
     yield Table(
-        ["", "CPU", *_SPREAD, "fps", "core"],
+        ["", "tracks", "CPU", "worst CPU", "median", "p99", "core"],
         [
             [
-                name,
-                figure(loop["cpu_ms"]),
-                *(figure(loop["wall_ms"][key]) for key in _SPREAD),
-                figure(loop["fps"]),
+                case_name(loop),
+                f"{loop['mean_tracks']:.1f}",
+                *(figure(loop[key]) for key in ("cpu_ms", "worst_cpu_ms")),
+                *(figure(loop["wall_ms"][key]) for key in ("median", "p99")),
                 f"{loop['core_share']:.2%}",
             ]
-            for name, loop in loops.items()
+            for loop in loops
         ],
         "The whole loop: ms a frame, and the share of one core at 30 fps",
     )
-    yield Table(
-        ["", "latency", "worst", "core", "cold start", "peak MB"],
-        [
-            [
-                name,
-                figure(loop["live"]["latency_ms"]["median"]),
-                figure(loop["live"]["latency_ms"]["worst"]),
-                f"{loop['live']['core_share']:.2%}",
-                figure(loop["live"]["cold_start_ms"]),
-                figure(loop["live"]["peak_mb"]),
-            ]
-            for name, loop in loops.items()
-        ],
-        "Live at 30 fps in a new process: ms from capture to events",
-    )
-    for size, cases in itertools.groupby(loops.items(), lambda case: case[1]["size"]):
-        stages = {name.partition(", ")[2]: loop["stages_ms"] for name, loop in cases}
+    for size, group in itertools.groupby(loops, itemgetter("size")):
+        cases = {loop["clip"].removeprefix("simulated, "): loop["stages_ms"] for loop in group}
         rows = [
-            [stage, *(_microseconds(case[stage]) for case in stages.values())]
-            for stage in next(iter(stages.values()))
+            [stage, *(_microseconds(case.get(stage)) for case in cases.values())]
+            for stage in stage_names(loops)
         ]
-        yield Table(["", *stages], rows, f"Stages at {size}: median / p99 / worst, µs")
+        yield Table(["", *cases], rows, f"Stages at {size}: mean / worst, µs")
 
 
-def _microseconds(spread: dict[str, float]) -> str:
-    return " / ".join(f"{1e3 * spread[key]:.0f}" for key in _SPREAD)
+def _microseconds(spread: dict[str, float] | None) -> str:
+    return f"{1e3 * spread['mean']:.0f} / {1e3 * spread['worst']:.0f}" if spread else "-"

@@ -7,56 +7,50 @@ it. Within a turn, a contender's state stays in whatever cache can hold it.
 
 import itertools
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
-import cv2
 import numpy as np
 
 from edgegait.frame import Pixels
 
-Format = Literal["i420", "grey", "bgr", "as is"]
-Step = Callable[[Any, float], object]
+Step = Callable[[Pixels, float], object]
+Advance = Callable[[int], None]
 
-# The first calls allocate and seed. The cold start covers them.
+# The first calls allocate and seed.
 WARM_UP = 10
 FPS = 30
-TURN_FRAMES = 200
-TURN_BYTES = 100 << 20
+TURN_FRAMES = 25
 
 
 class Picture(NamedTuple):
-    """An I420 frame, (H * 3 // 2, W), or a GEI."""
+    """An I420 frame, (H * 3 // 2, W)."""
 
-    pixels: Any
+    pixels: Pixels
     seconds: float
 
 
-class Contender(ABC):
+class Contender(Protocol):
     """`cpu` holds the CPU seconds of each frame so far."""
 
-    def __init__(self) -> None:
-        self.cpu: list[float] = []
+    cpu: list[float]
 
-    @abstractmethod
     def take_turn(self, pictures: Sequence[Picture]) -> None: ...
 
-    def cpu_ms(self) -> float:
-        return mean_ms(self.cpu[WARM_UP:])
 
+class Timed:
+    """Calls `step` on each picture: back to back, but after a sleep for the frames of `paced`."""
 
-class Timed(Contender):
-    """Calls `step` on each picture, back to back."""
-
-    def __init__(self, step: Step, takes: Format) -> None:
-        super().__init__()
-        self._step, self._takes = step, takes
+    def __init__(self, step: Step, takes: Literal["i420", "grey"], paced: range = range(0)) -> None:
+        self._step, self._takes, self._paced = step, takes, paced
         self._buffer: Pixels | None = None
+        self.cpu: list[float] = []
         self.wall: list[float] = []
 
     def take_turn(self, pictures: Sequence[Picture]) -> None:
         for pixels, seconds in pictures:
+            if len(self.cpu) in self._paced:
+                time.sleep(1 / FPS)
             delivered = self._deliver(pixels)
             cpu, wall = time.thread_time(), time.perf_counter()
             self._step(delivered, seconds)
@@ -69,9 +63,6 @@ class Timed(Contender):
         """Untimed."""
 
     def _deliver(self, pixels: Pixels) -> Pixels:
-        if self._takes == "bgr":
-            self._buffer = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_YUV2BGR_I420, self._buffer))
-            return self._buffer
         if self._takes == "grey":
             pixels = pixels[: len(pixels) // 3 * 2]
         if self._buffer is None:
@@ -80,38 +71,21 @@ class Timed(Contender):
         return self._buffer
 
 
-class Paced(Timed):
-    """Counts only the frames of `paced`, and sleeps before each, so that its caches go cold."""
-
-    def __init__(self, step: Step, takes: Format, paced: range) -> None:
-        super().__init__(step, takes)
-        self._paced = paced
-
-    def after_call(self) -> None:
-        if len(self.cpu) in self._paced:
-            time.sleep(1 / FPS)
-
-    def cpu_ms(self) -> float:
-        return mean_ms(self.cpu[self._paced.start : self._paced.stop])
+def paced_frames(length: int) -> range:
+    """Two seconds of a clip to play at a camera's pace, once walkers have been scored."""
+    first = max(min(4 * FPS, length - 2 * FPS), WARM_UP)
+    return range(first, min(first + 2 * FPS, length))
 
 
-def paced_frames(length: int, seconds: int) -> range:
-    """Which of a clip's frames to play at a camera's pace: once walkers have been scored."""
-    first = max(min(4 * FPS, length - seconds * FPS), WARM_UP)
-    return range(first, min(first + seconds * FPS, length))
+def race(pictures: Iterable[Picture], contenders: Sequence[Contender], advance: Advance) -> None:
+    """Give every contender every picture. Only one turn's pictures are in memory.
 
-
-def race(
-    pictures: Iterable[Picture], contenders: Iterable[Contender], advance: Callable[[int], None]
-) -> None:
-    """Give every contender every picture. Only one turn's pictures are in memory."""
-    remaining, order = iter(pictures), list(contenders)
-    for first in remaining:
-        count = min(TURN_FRAMES, TURN_BYTES // first.pixels.nbytes)
-        turn = [first, *itertools.islice(remaining, max(count - 1, 0))]
-        for contender in order:
+    The order is fixed: were it to rotate, one of two contenders would get two turns running.
+    """
+    remaining = iter(pictures)
+    while turn := list(itertools.islice(remaining, TURN_FRAMES)):
+        for contender in contenders:
             contender.take_turn(turn)
-        order.append(order.pop(0))
         advance(len(turn))
         del turn
 

@@ -20,26 +20,37 @@ from edgegait.errors import InputError
 from edgegait.files import atomic_path
 
 MIN_SIDE, MAX_SIDE = 64, 4096
+PARTS = ("loop", "peers", "pace", "run")
 
 
 @click.command()
-@click.argument("source", required=False)
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
 @model_option
 @click.option(
     "--size",
     "sizes",
     multiple=True,
     **numbers("WxH", "640x480"),
-    help="Scale to this size; may be repeated. Peers run at the first.",
+    help="Scale to this size; may be repeated. Only the loop is timed at more than the first.",
+)
+@click.option(
+    "--people",
+    "crowds",
+    multiple=True,
+    type=click.IntRange(0, 200),
+    help="Simulate this many walkers; may be repeated.  [default: 0, 1 and 8]",
 )
 @click.option(
     "--frames",
     type=click.IntRange(20, 100_000),
-    help="Frames of each clip.  [default: 210 simulated, or up to 1000 of SOURCE]",
+    help="Frames of each clip.  [default: 210 simulated, or up to 600 of a SOURCE]",
 )
 @click.option("--fps", type=float, help="The frame rate of SOURCE, as for run.")
 @click.option(
-    "--only", type=click.Choice(["loop", "peers"], case_sensitive=False), help="Time one part."
+    "--only",
+    multiple=True,
+    type=click.Choice(PARTS, case_sensitive=False),
+    help="Time this part; may be repeated.",
 )
 @click.option(
     "--contrib",
@@ -53,27 +64,31 @@ MIN_SIDE, MAX_SIDE = 64, 4096
 )
 @json_option
 def command(
-    source: str | None,
+    sources: tuple[str, ...],
     model: str | None,
     sizes: tuple[tuple[int, int], ...],
+    crowds: tuple[int, ...],
     frames: int | None,
     fps: float | None,
-    only: str | None,
+    only: tuple[str, ...],
     contrib: str | None,
     output: str | None,
     plot: str | None,
     compare: tuple[str, str] | None,
     as_json: bool,
 ) -> None:
-    """Time the pipeline on this machine, beside stock OpenCV and other peers.
+    """Time the pipeline on this machine, beside stock OpenCV.
 
-    With no SOURCE, it times 0, 1 and 8 simulated walkers at four sizes. SOURCE is anything that
-    run takes. Decoding is never timed.
+    A SOURCE is anything that run takes; several are timed one by one and overall. With none, it
+    times simulated walkers at four sizes. The parts are the loop by stage, peers back to back,
+    the same at a camera's pace, and the start-up and memory of run.
     """
-    if compare and (source or model or sizes or frames or fps or only or contrib):
+    if compare and (sources or model or sizes or crowds or frames or fps or only or contrib):
         raise click.UsageError("--compare times nothing: it takes only --plot, --output and --json")
-    if fps and not source:
+    if fps and not sources:
         raise click.UsageError("--fps needs a SOURCE")
+    if sources and (crowds or "run" in only):
+        raise click.UsageError("--people and --only run are for simulated walkers: give no SOURCE")
     for width, height in sizes:
         if (
             width % 2
@@ -86,7 +101,7 @@ def command(
             )
     if plot and not plot.lower().endswith(".png"):
         raise InputError(f"the plot is a PNG picture: name it NAME.png, not {plot}")
-    refuse_overwriting([output, plot], [source, model, *(compare or ())])
+    refuse_overwriting([output, plot], [*sources, model, *(compare or ())])
 
     from edgegait.bench import plot as plots
     from edgegait.bench import results, tables
@@ -104,12 +119,13 @@ def command(
             _warn_once(stack)
             with progress("Starting") as update:
                 result = suite.run(
-                    source,
+                    sources,
+                    parts=only or [part for part in PARTS if part != "run" or not sources],
                     model=str(model or "default"),
                     sizes=list(dict.fromkeys(sizes)),
+                    crowds=list(set(crowds)),
                     frames=frames,
                     fps=fps,
-                    only=only,
                     contrib=contrib,
                     update=update,
                 )
@@ -126,8 +142,6 @@ def command(
     console().print("\n".join(map(printable, heading)), end="\n\n")
     for table in shown:
         print_table(*table)
-    for reason in result.get("skipped", ()):
-        console().print(f"Not timed: {reason}")
 
 
 def _warn_once(stack: ExitStack) -> None:

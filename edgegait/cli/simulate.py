@@ -4,7 +4,6 @@ import os
 import re
 import signal
 from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -164,21 +163,7 @@ def _scene(
 
 
 def _write_video(path: Path, scene: "Scene", fps: int) -> None:
-    import av
-    import cv2
-    import numpy as np
+    from edgegait.simulation.video import write_video
 
-    from edgegait.files import atomic_path
-
-    with (
-        atomic_path(path) as partial,
-        av.open(f"file:{partial}", "w", _VIDEO_FORMATS[path.suffix.lower()]) as container,
-        progress("Simulating", scene.frame_count(fps)) as update,
-    ):
-        stream = container.add_stream("libx264", Fraction(fps), {"preset": "veryfast", "crf": "20"})
-        stream.width, stream.height = scene.size
-        for shot in scene.shots(fps):
-            planes = np.asarray(cv2.cvtColor(shot.picture, cv2.COLOR_BGR2YUV_I420), np.uint8)
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
-            update()
-        container.mux(stream.encode(None))
+    with progress("Simulating", scene.frame_count(fps)) as update:
+        write_video(path, _VIDEO_FORMATS[path.suffix.lower()], scene, fps, update)

@@ -10,8 +10,8 @@ from pathlib import Path
 import cv2
 import pytest
 
+from edgegait import Pipeline
 from edgegait._native import kernels
-from edgegait._native.engine import STAGES
 from edgegait.bench import results, tables
 from edgegait.simulation import crossing
 
@@ -49,7 +49,7 @@ def refusal(*arguments):
 
 def frames_folder(folder, count):
     """Odd sides, which I420 cannot hold."""
-    folder.mkdir()
+    folder.mkdir(parents=True)
     scene = crossing(size=(161, 121), start=0.2)
     for index in range(count):
         cv2.imwrite(str(folder / f"{index}.png"), scene.render(index / 25).picture)
@@ -64,39 +64,62 @@ def test_a_base_install_reports_saves_and_draws_everything(tmp_path):
     assert result["machine"]["kernels"] == kernels.LEVEL
     assert [loop["walkers"] for loop in result["loops"]] == [0, 1, 8]
     assert result["loops"][0]["mean_tracks"] == 0 < result["loops"][2]["mean_tracks"]
+    pipeline = Pipeline(timed=True)
+    pipeline.process(crossing().background, 0)
     for loop in result["loops"]:
         assert (loop["size"], loop["frames"]) == ("320x240", 20)
-        assert list(loop["stages_ms"]) == [*STAGES, "events and model"]
-        for spread in (loop["wall_ms"], loop["live"]["latency_ms"], *loop["stages_ms"].values()):
+        assert {*pipeline.stage_seconds, "events and model"} <= set(loop["stages_ms"])
+        for spread in (loop["wall_ms"], *loop["stages_ms"].values()):
             assert 0 <= spread["median"] <= spread["p99"] <= spread["worst"]
+        assert loop["cpu_ms"] <= loop["worst_cpu_ms"]
         assert loop["core_share"] == pytest.approx(loop["cpu_ms"] * 30 / 1000, rel=0.01)
+    assert ["at 30 fps" in row["peer"] for row in result["peers"]] == 3 * [False] + 3 * [True]
     for row in result["peers"]:
         assert row["ratio"] == pytest.approx(row["peer_ms"] / row["ours_ms"], rel=0.01)
-    ours = {row["ours"] for row in result["peers"]}
-    assert {f"process, I420, {level}" for level in kernels.available_levels()[:-1]} <= ours
-    assert [reason.split(":")[0] for reason in result["skipped"]] == [
-        "CNT",
-        "SciPy, XGBoost and TL2cgen",
-    ]
-    assert all("simulated" in row["on"] for row in result["masks"])
-    assert len(list(tables.of_result(result))) == 7
+    (run,) = result["runs"]
+    # More than the launcher holds, so it is the command that was measured.
+    assert run["on"] == "simulated, 8 walkers, 320x240" and run["peak_mb"] > 30
+    assert all(table.rows for table in tables.of_result(result))
+
+    comparison = printed("--compare", VERSION_1, renamed(tmp_path / "a.json", "160x120"))
+    assert "turns of 200" in comparison["first"] and "turns" not in comparison["second"]
+    assert [row["case"] for row in comparison["figures"] if row["ratio"]].count(
+        "160x120, 8 walkers"
+    ) == 2
 
 
-def test_a_source_is_timed_at_its_own_size_with_the_kernels_asked_for(tmp_path):
-    folder = frames_folder(tmp_path / "hall", 22)
-    done = bench(folder, "--only", "loop", EDGEGAIT_KERNELS="baseline")
-    assert done.stderr.count("25 frames a second") == 1
+def renamed(path, size):
+    path.write_text(path.read_text().replace("320x240", size))
+    return path
+
+
+def test_sources_are_timed_whole_at_their_own_size_and_overall(tmp_path):
+    folders = [frames_folder(tmp_path / site / "hall", n) for site, n in (("a", 22), ("b", 27))]
+    done = bench(*folders, "--only", "loop", "--only", "peers", EDGEGAIT_KERNELS="baseline")
+    assert done.stderr.count("25 frames a second") == 2
     result = json.loads(done.stdout)
-    (loop,) = result["loops"]
-    assert (loop["clip"], loop["size"], loop["frames"]) == ("hall", "160x120", 12)
+    assert [(loop["clip"], loop["size"], loop["frames"]) for loop in result["loops"]] == [
+        ("a/hall", "160x120", 12),
+        ("b/hall", "160x120", 17),
+    ]
+    assert [(row["on"], row["frames"]) for row in result["peers"]] == [
+        ("a/hall, 160x120", 22),
+        ("b/hall, 160x120", 27),
+        ("all 2 clips", 49),
+    ]
     assert result["machine"]["kernels"] == "baseline"
-    assert not result["peers"] and not result["masks"]
+
+
+def test_crowds_of_any_size_are_timed_in_order():
+    result = printed(*SMALL, "--only", "loop", "--people", 12, "--people", 2)
+    assert [loop["walkers"] for loop in result["loops"]] == [2, 12]
+    assert not result["peers"] and not result["runs"]
 
 
 @pytest.mark.skipif("EDGEGAIT_CONTRIB" not in os.environ, reason="no Python with OpenCV contrib")
 def test_cnt_runs_in_another_environment():
     result = printed(*SMALL, "--only", "peers", "--contrib", os.environ["EDGEGAIT_CONTRIB"])
-    assert sum(row["peer"].startswith("CNT") for row in result["peers"]) == 1
+    assert sum(row["peer"].startswith("CNT") for row in result["peers"]) == 3
     assert "opencv-contrib" in result["machine"]["versions"]
 
 
@@ -109,6 +132,8 @@ def test_comparing_sets_each_figure_beside_its_twin(tmp_path):
     comparison = printed("--compare", VERSION_1, tmp_path / "b.json", "--plot", tmp_path / "c.png")
     ratios = [row["ratio"] for row in comparison["figures"] if row["measure"] == "CPU a frame, ms"]
     assert ratios == [2, None, 1]
+    # Five figures for each of three loops, and both sides of each peer's row.
+    assert len(comparison["figures"]) == 15 + 11 + 2 + 6
     assert cv2.imread(str(tmp_path / "c.png")).std() > 10
     assert [row[-1] for row in next(tables.of_comparison(comparison)).rows] == [
         "2.00x",
@@ -124,7 +149,7 @@ def test_comparing_sets_each_figure_beside_its_twin(tmp_path):
         (lambda text: "[]", "is not a result"),
         (lambda text: text.replace('"live"', '"other"'), "'live'"),
         (lambda text: text.replace('"cpu_ms": ', '"cpu_ms": -'), "CPU a frame"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "upgrade edgegait"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "upgrade edgegait"),
         (lambda text: json.dumps(json.loads(text) | {"loops": [], "peers": []}), "in common"),
     ],
 )
@@ -138,6 +163,7 @@ def test_bad_arguments_get_one_line_and_lose_nothing(tmp_path):
     kept.write_text("earlier")
     assert "No such file" in refusal(tmp_path / "none.mp4", "-o", kept)
     assert "has 3 frames" in refusal(frames_folder(tmp_path / "few", 3), "--fps", 9, "-o", kept)
+    assert "no SOURCE" in refusal(tmp_path / "few", "--only", "run")
     assert "even" in refusal("--size", "641x480")
     assert "too flat" in refusal("--size", "1280x200", "--frames", 20, "--only", "peers")
     assert "NAME.png" in refusal("--plot", tmp_path / "a.svg")

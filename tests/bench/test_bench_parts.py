@@ -7,15 +7,11 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from edgegait import Frame, Model, diagnosis, gei
-from edgegait.bench import footage, machine, stock_model, timing
-from edgegait.bench.quality import f_measure, hits_and_errors, mask_scores
-from edgegait.bench.stock import FrontEnd, PaperPipeline
-from edgegait.energy import features
+from edgegait import Frame, Pipeline, diagnosis
+from edgegait.bench import footage, loop, machine, peers, timing
+from edgegait.bench.stock import FrontEnd
 from edgegait.errors import InputError
-from edgegait.model.boosters import TrainedModel
 from edgegait.simulation import crossing
-from edgegait.simulation.population import population
 from edgegait.sources import Replay, Source
 
 
@@ -24,33 +20,50 @@ def shots():
     return list(crossing(size=(320, 240), tall=150, shadow=0, start=2).shots())
 
 
-@pytest.fixture(scope="module")
-def energies():
-    return population(range(6), views=[90]).energies / np.float32(255)
+def unheard(count):
+    pass
 
 
-def test_contenders_get_the_same_frames_in_turns_of_changing_order():
+def test_contenders_get_the_same_frames_in_alternate_turns_of_25():
     rng, calls = np.random.default_rng(0), []
-    pictures = [timing.Picture(rng.integers(0, 256, (24, 16), np.uint8), i) for i in range(420)]
+    pictures = [timing.Picture(rng.integers(0, 256, (24, 16), np.uint8), i) for i in range(60)]
 
     def contender(takes):
         return timing.Timed(lambda pixels, at: calls.append((takes, pixels.copy(), at)), takes)
 
-    timing.race(pictures, map(contender, ["i420", "grey", "bgr"]), lambda count: None)
-    assert len(calls) == 3 * 420
-    turns = [takes for takes, _ in itertools.groupby(call[0] for call in calls)]
-    assert turns[::3] == ["i420", "grey", "bgr"]
+    timing.race(pictures, [contender("grey"), contender("i420")], unheard)
+    turns = [(takes, len(list(turn))) for takes, turn in itertools.groupby(c[0] for c in calls)]
+    assert turns == [("grey", 25), ("i420", 25)] * 2 + [("grey", 10), ("i420", 10)]
     for takes, pixels, index in calls:
-        given = pictures[index].pixels
-        bgr = cv2.cvtColor(given, cv2.COLOR_YUV2BGR_I420)
-        assert np.array_equal(pixels, {"i420": given, "grey": given[:16], "bgr": bgr}[takes])
+        assert np.array_equal(pixels, pictures[index].pixels[: 16 if takes == "grey" else 24])
 
 
-@pytest.mark.parametrize("length", [20, 45, 130, 1000])
-def test_paced_frames_lie_in_the_counted_part_of_a_clip(length):
-    paced = timing.paced_frames(length, 2)
-    assert paced.start >= timing.WARM_UP and paced.stop <= length
-    assert len(paced) == min(60, length - timing.WARM_UP)
+@pytest.mark.parametrize("length", [20, 45, 130, 600])
+def test_both_sides_sleep_before_each_frame_that_counts_at_a_cameras_pace(length, monkeypatch):
+    sleeps = []
+    monkeypatch.setattr(timing.time, "sleep", sleeps.append)
+    heat = peers.at_camera_pace(footage.simulated(0, (64, 64), length), "default", unheard)
+    counted = min(60, length - timing.WARM_UP)
+    assert len(heat.our_cpu) == len(heat.peer_cpu) == counted
+    assert sleeps == [1 / 30] * 2 * counted
+
+
+def test_the_overall_figure_is_the_mean_over_every_frame():
+    heats = [
+        peers.Heat("long", "ours", "peer", [0.001] * 3, [0.004] * 3),
+        peers.Heat("short", "ours", "peer", [0.005], [0.012]),
+    ]
+    overall = peers.rows(heats, overall=True)[-1]
+    figures = [overall[key] for key in ("on", "frames", "ours_ms", "peer_ms", "ratio")]
+    assert figures == ["all 2 clips", 4, 2, 6, 3]
+
+
+def test_a_stage_that_runs_on_some_frames_is_averaged_over_all(monkeypatch):
+    frames = itertools.cycle([{"always": 0.001}, {"always": 0.001, "sometimes": 0.004}])
+    monkeypatch.setattr(Pipeline, "stage_seconds", property(lambda self: next(frames)))
+    stages = loop.time_loop(footage.simulated(0, (64, 64), 20), "default", unheard)["stages_ms"]
+    assert list(stages) == ["always", "sometimes", "events and model"]
+    assert (stages["sometimes"]["mean"], stages["sometimes"]["worst"]) == (2, 4)
 
 
 def test_planar_and_bgr_frames_scale_to_the_same_picture(shots):
@@ -80,64 +93,6 @@ def test_the_stock_box_filter_is_the_papers_median(shots):
     votes = ndimage.correlate(changed // 255, np.ones((8, 8)), mode="nearest")
     assert front_end.mask.any()
     assert np.array_equal(front_end.mask > 0, votes > 32)
-
-
-def test_the_papers_pipeline_makes_a_walkers_gei(shots):
-    scored = []
-    pipeline = PaperPipeline(scored.append)
-    for shot in shots:
-        pipeline(shot.picture, shot.seconds)
-    truth = gei(shot.mask for shot in shots)
-    assert len(scored) >= 3
-    assert max(np.corrcoef(energy.ravel(), truth.ravel())[0, 1] for energy in scored) > 0.85
-
-
-@pytest.mark.parametrize("make", [stock_model.scipy_transform, stock_model.numpy_transform])
-def test_stock_transforms_give_our_features(make, energies):
-    manifest = Model.load().manifest
-    theirs = [make(manifest)(energy) for energy in energies]
-    ours = features(energies, manifest.blocks, manifest.coefficients)
-    np.testing.assert_allclose(theirs, ours, atol=1e-4)
-
-
-@pytest.mark.parametrize("view", [0, 90, 250])
-def test_the_stock_model_gives_our_answers(view, energies):
-    model, trained = Model.load(), TrainedModel.load("default")
-    blocks, count = model.manifest.blocks, model.manifest.coefficients
-    # Our own features, since a last bit's difference can cross a split.
-    stock = stock_model.StockModel(
-        trained, view, lambda one: features([one], blocks, count)[0], stock_model.xgboost_forest
-    )
-    for energy in energies:
-        assert stock(energy).p_female == pytest.approx(model.predict(energy, view).p_female, 1e-4)
-
-
-def test_tl2cgen_gives_xgboosts_margins(tmp_path, monkeypatch):
-    import xgboost
-
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    rows = np.random.default_rng(0).random((40, 3), np.float32)
-    settings = {"objective": "binary:logistic", "base_score": 0.5, "nthread": 1}
-    booster = xgboost.train(settings, xgboost.DMatrix(rows, rows[:, 0] > 0.4), 3)
-    for _ in ("compiled", "cached"):
-        margins = stock_model.tl2cgen_forest(booster)(rows)
-        np.testing.assert_allclose(margins, stock_model.xgboost_forest(booster)(rows), atol=1e-5)
-
-
-def test_the_f_measure_counts_shadows_as_background_and_skips_unscored_pixels():
-    truth = np.array([[255, 255, 255, 50, 0, 85, 170]], np.uint8)
-    mask = np.array([[1, 1, 0, 1, 0, 1, 1]], bool)
-    assert hits_and_errors(mask, truth) == (2, 2)
-    assert f_measure([mask, mask], [truth, truth]) == pytest.approx(2 / 3)
-
-
-def test_every_front_end_finds_an_easy_walker(shots):
-    scores = mask_scores(
-        (Frame(shot.picture, shot.seconds), shot.mask if shot.boxes else None) for shot in shots
-    )
-    assert len(scores) == 4
-    assert min(scores.values()) > 0.5
-    assert scores["edgegait"] > 0.85
 
 
 @pytest.mark.parametrize("through_vcgencmd", [False, True])

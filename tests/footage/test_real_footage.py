@@ -4,10 +4,10 @@ import cv2
 import motmetrics
 import numpy as np
 import pytest
+from masks import f_measure
 from watching import overlap, read_video, watch
 
 from edgegait import Pipeline, gei, open_source
-from edgegait.bench.quality import f_measure
 from edgegait.energy import fit_energy
 
 PEOPLE = ["denis", "ido", "lena"]

@@ -1,9 +1,9 @@
 import cv2
 import numpy as np
 import pytest
+from masks import f_measure
 from watching import SEEDS, read_video, watch, watch_scene
 
-from edgegait.bench.quality import f_measure
 from edgegait.simulation import crossing
 
 SIZE = (320, 240)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from masks import f_measure
 from watching import SEEDS, overlap, track_on, watch, watch_scene
 
 from edgegait import Config
-from edgegait.bench.quality import f_measure
 from edgegait.simulation import Camera, Person, Prop, Scene, Walker, crossing, crowd, pillar
 
 SIZE = (320, 240)
