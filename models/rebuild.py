@@ -15,12 +15,14 @@ import numpy as np
 from edgegait.files import atomic_path
 from edgegait.model.boosters import TrainedModel
 from edgegait.model.compiler import source_package
+from edgegait.model.trees import weighted_sum
 from edgegait.simulation.population import population
 from edgegait.training import datasets, evaluation, fitting, metrics
 from edgegait.training.evaluation.outcomes import Outcome
 from edgegait.training.fitting import trainer
-from edgegait.training.fitting.boosting import EVEN, weighted_sum
+from edgegait.training.fitting.boosting import EVEN
 from edgegait.training.fitting.calibration import calibrated
+from edgegait.training.fitting.gender_forests import gender_forests
 from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.shared_forests import shared_forests
 from edgegait.training.recipes import DEFAULT, PAPER, Boosting
@@ -85,9 +87,9 @@ def fit_default(simulated: TrainedModel, crowd: Samples, real: Samples, step: st
     folds = trainer.calibration_folds(real, FOLDS, SEED)
     jobs = [
         partial(shared_forests, mixed(crowd, real), manifest, REAL.shared_draws),
-        *(partial(trainer.gender_forests, real, REAL, angle, folds) for angle in manifest.angles),
+        *(partial(gender_forests, real, REAL, angle, folds) for angle in manifest.angles),
     ]
-    shared, *by_angle = run_jobs(jobs, SEED, None, None)
+    shared, *by_angle = run_jobs(jobs, SEED)
     summed = [
         [weighted_sum([prior, forest], [1 - REAL_WEIGHT, REAL_WEIGHT]) for forest in forests]
         for prior, forests in zip(simulated.gender_forests, by_angle, strict=True)

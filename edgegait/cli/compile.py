@@ -27,14 +27,14 @@ from edgegait.cli.terminal import json_option, print_json, printable, progress, 
 @json_option
 def command(model: str, target: str, output: Path | None, as_json: bool) -> None:
     """Compile MODEL (NAME.model, default or simulated) to run without XGBoost."""
-    from edgegait.extras import require
     from edgegait.files import atomic_path
+    from edgegait.model.toolchain import require_tools
 
     suffix = ".tar.gz" if target == "source" else ".so"
     output = output or Path(Path(model).stem + suffix)
     if not output.name.lower().endswith(suffix):
         raise click.UsageError(f"with --target {target}, the output's name must end in {suffix}")
-    require("train", "xgboost", "treelite", "tl2cgen")
+    require_tools(model)
 
     from edgegait.model import compiler
     from edgegait.model.boosters import TrainedModel

@@ -16,8 +16,8 @@ from edgegait.extras import require
 if TYPE_CHECKING:
     from edgegait.model.boosters import TrainedModel
     from edgegait.training.datasets import Dataset
-    from edgegait.training.datasets.extraction import Progress
-    from edgegait.training.evaluation.outcomes import Result
+    from edgegait.training.evaluation.results import Result
+    from edgegait.training.progress import Progress
     from edgegait.training.samples import Samples
 
 FILE = click.Path(path_type=Path)
@@ -50,7 +50,7 @@ data_options = together(
 
 
 @dataclass
-class Job:
+class DataOptions:
     """The values of `data_options`."""
 
     data: Path
@@ -112,10 +112,9 @@ class Job:
         from edgegait.training.fitting import adaptation
 
         def shared(caption: str) -> dict[str, Any]:
-            def tell(done: int, total: int) -> None:
+            def tell(_: str, done: int, total: int | None) -> None:
                 progress(caption, done, total)
 
-            tell(0, 1)
             return {"seed": self.seed, "threads": self.threads, "progress": tell}
 
         def train(samples: "Samples", caption: str) -> "TrainedModel":

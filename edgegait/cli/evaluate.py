@@ -4,7 +4,14 @@ from typing import Any
 
 import click
 
-from edgegait.cli.data_options import Job, bar, data_options, model_name, note_skipped, print_result
+from edgegait.cli.data_options import (
+    DataOptions,
+    bar,
+    data_options,
+    model_name,
+    note_skipped,
+    print_result,
+)
 from edgegait.cli.options import model_option
 from edgegait.cli.terminal import note, print_json, progress, wants_json
 
@@ -20,8 +27,8 @@ def command(model: str | None, include_seen: bool, **options: Any) -> None:
     With --preset, --tune, --folds or --base, models are trained and scored on people held out:
     the data's test people if it has a split, else each person in turn.
     """
-    job = Job(**options)
-    is_recipe = job.preset or job.coefficients or job.tune or job.folds or job.base
+    given = DataOptions(**options)
+    is_recipe = given.preset or given.coefficients or given.tune or given.folds or given.base
     if is_recipe and (model or include_seen):
         raise click.UsageError(
             "--model and --include-seen score a stored model; "
@@ -33,19 +40,25 @@ def command(model: str | None, include_seen: bool, **options: Any) -> None:
     with progress("Loading") as update:
         tell = bar(update)
         if is_recipe:
-            base = TrainedModel.load(job.base) if job.base else None
-            note_skipped(dataset := job.load(tell), job.data)
+            base = TrainedModel.load(given.base) if given.base else None
+            note_skipped(dataset := given.load(tell), given.data)
             result = experiments.score_recipe(
-                dataset, job.trainer(base, tell), job.recipe_name, base, job.folds, job.seed, tell
+                dataset,
+                given.trainer(base, tell),
+                given.recipe_name,
+                base,
+                given.folds,
+                given.seed,
+                tell,
             ).result
         else:
             stored = experiments.load_stored(model)
             name = model_name(model or "default")
-            dataset = job.load(tell)
-            result = experiments.score_stored(dataset, stored, name, include_seen, job.seed, tell)
-            note_skipped(dataset, job.data)
-    job.write_report(result)
-    if wants_json(job.as_json):
+            dataset = given.load(tell)
+            result = experiments.score_stored(dataset, stored, name, include_seen, given.seed, tell)
+            note_skipped(dataset, given.data)
+    given.write_report(result)
+    if wants_json(given.as_json):
         print_json(result)
     else:
         print_result(result)

@@ -9,11 +9,14 @@ import click
 
 from edgegait.cli.options import model_option
 from edgegait.cli.terminal import console, json_option, note, printable, progress, wants_json
+from edgegait.errors import InputError
 
 if TYPE_CHECKING:
     from edgegait.events import Estimate
 
 MAX_PATH_COLUMN = 48
+MAX_CHUNK = 64
+MAX_THREADS = 4
 
 Answers = Sequence[tuple[str, "Estimate"]]
 
@@ -31,28 +34,40 @@ def command(paths: tuple[str, ...], model: str | None, view: int | None, as_json
     PATH is a GEI picture, a folder of one walk's silhouettes, or a folder that holds any number of
     either, at any depth. A path that cannot be used is reported, and the others are answered.
     """
-    from edgegait.batch import estimate_paths, find_walks
-    from edgegait.errors import InputError
     from edgegait.model import Model
+    from edgegait.sources.pictures import read_energy
+    from edgegait.sources.stored_walks import find_walks
+    from edgegait.workers import cores, parallel_map
+
+    def estimate(chunk: Sequence[str]) -> tuple[Answers, list[InputError]]:
+        answers, errors = [], []
+        for path in chunk:
+            try:
+                answers.append((path, loaded.predict(read_energy(path), view)))
+            except InputError as error:
+                errors.append(error)
+        return answers, errors
 
     loaded = Model.load(model)
     walks = [walk for path in paths for walk in find_walks(path)]
     width = min(max(map(len, walks)), MAX_PATH_COLUMN)
+    threads = min(cores(), MAX_THREADS)
+    size = max(1, min(MAX_CHUNK, len(walks) // (4 * threads)))
+    chunks = (walks[start : start + size] for start in range(0, len(walks), size))
     failed = False
-    with progress("estimating", len(walks), streams_json=wants_json(as_json)) as update:
-        for results in estimate_paths(loaded, walks, view):
-            answers = []
-            for path, result in results:
-                if isinstance(result, InputError):
-                    note(f"edgegait: error: {result}")
-                    failed = True
-                else:
-                    answers.append((path, result))
+    with (
+        progress("estimating", len(walks), streams_json=wants_json(as_json)) as update,
+        parallel_map(estimate, chunks, threads) as results,
+    ):
+        for answers, errors in results:
+            for error in errors:
+                note(f"edgegait: error: {error}")
+                failed = True
             if wants_json(as_json):
                 _print_json(answers)
             elif answers:
                 _print_lines(answers, width)
-            update(len(results))
+            update(len(answers) + len(errors))
     if failed:
         raise click.exceptions.Exit(1)
 

@@ -8,7 +8,7 @@ import click
 
 from edgegait.cli.data_options import (
     FILE,
-    Job,
+    DataOptions,
     bar,
     check_writable,
     data_options,
@@ -31,44 +31,44 @@ def command(output: Path, **options: Any) -> None:
     If it has a split, the test people are kept out of the model and scored. Otherwise everyone
     is trained on; --folds, --report and --base first cross-validate by person.
     """
-    job = Job(**options)
+    given = DataOptions(**options)
     check_writable(output, ".model")
     from edgegait.model.boosters import TrainedModel
     from edgegait.training.evaluation import experiments
     from edgegait.training.evaluation.outcomes import UnscorableError, answer
     from edgegait.training.metrics import score
 
-    base = TrainedModel.load(job.base) if job.base else None
+    base = TrainedModel.load(given.base) if given.base else None
     result = model = before = None
     with progress("Loading") as update:
         tell = bar(update)
-        dataset = job.load(tell)
-        note_skipped(dataset, job.data)
+        dataset = given.load(tell)
+        note_skipped(dataset, given.data)
         samples = dataset.samples if dataset.tested is None else dataset.sides()[0]
-        train = job.trainer(base, tell)
-        if dataset.tested is not None or job.folds or job.report or base:
+        train = given.trainer(base, tell)
+        if dataset.tested is not None or given.folds or given.report or base:
             try:
                 result, scored, model = experiments.score_recipe(
-                    dataset, train, job.recipe_name, base, job.folds, job.seed, tell
+                    dataset, train, given.recipe_name, base, given.folds, given.seed, tell
                 )
                 if base:
-                    before = score(scored, answer(base, scored, tell).estimated, job.seed)
+                    before = score(scored, answer(base, scored, tell).estimated, given.seed)
             except UnscorableError as error:
-                if job.folds or job.report:
+                if given.folds or given.report:
                     raise
                 note(f"No scores before and after: {error}.")
         model = model or train(samples, "Training")
 
     women, men = samples.headcount()
-    trained_on = {"data": dataset.layout, "women": women, "men": men, "method": job.recipe_name}
+    trained_on = {"data": dataset.layout, "women": women, "men": men, "method": given.recipe_name}
     after = result["angle_estimated"]["all"] if result else None
     scores = {"protocol": result["protocol"], "angle_estimated": after} if result else {}
     model.annotated(provenance=trained_on, scores=scores).save(output)
     if result:
-        job.write_report(result)
+        given.write_report(result)
 
     tuned = model.manifest.provenance.get("tuned")
-    if wants_json(job.as_json):
+    if wants_json(given.as_json):
         adapted = {"before": before, "after": after} if before else {}
         described = {"model": str(output), "trained_on": trained_on, "data": dataset.describe()}
         print_json({**described, **adapted, "tuned": tuned, "evaluation": result})

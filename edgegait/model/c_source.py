@@ -1,15 +1,13 @@
 """A model as C source: TL2cgen's code for each forest, and a table that lists them."""
 
-import os
 import re
+import subprocess
+import sys
 import tempfile
 import textwrap
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Sequence
 from pathlib import Path
 
-import tl2cgen
-import treelite
 import xgboost
 
 from edgegait._native.model import INTERFACE_VERSION
@@ -18,6 +16,13 @@ from edgegait.model.boosters import TrainedModel
 
 # A compiler's time grows faster than a function's length.
 LINES_PER_FUNCTION = 400
+
+# Run in a process of its own: its C++ writes advice to standard error, and cannot be told not to.
+_TL2CGEN = """
+import sys, tl2cgen, treelite
+for path in sys.argv[1:]:
+    tl2cgen.generate_c_code(treelite.frontend.load_xgboost_model(f"{path}.json"), path, {})
+"""
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 _SPLIT = re.compile(
@@ -32,8 +37,8 @@ def generate(model: TrainedModel) -> dict[str, str]:
     manifest = model.manifest
     names = manifest.forest_names
     sources = {
-        f"{name}.c": _forest_source(name, forest, manifest.feature_count)
-        for name, forest in zip(names, model.forests, strict=True)
+        f"{name}.c": _forest_source(name, statements, manifest.feature_count)
+        for name, statements in zip(names, _tl2cgen_statements(model.forests), strict=True)
     }
     text = manifest.to_json()
     sources["model.c"] = "\n".join(
@@ -53,11 +58,11 @@ def generate(model: TrainedModel) -> dict[str, str]:
     return sources
 
 
-def _forest_source(name: str, forest: xgboost.Booster, feature_count: int) -> str:
+def _forest_source(name: str, statements: list[str], feature_count: int) -> str:
     """Rewrite TL2cgen's `predict` for features that are never missing, in short functions."""
     parts: list[list[str]] = [[]]
     depth = 0
-    for line in _tl2cgen_statements(forest):
+    for line in statements:
         if (split := _SPLIT.fullmatch(line)) and int(split[1]) < feature_count:
             parts[-1].append(f"if (x[{split[1]}] < (float){split[2]}) {{")
             depth += 1
@@ -80,26 +85,21 @@ def _forest_source(name: str, forest: xgboost.Booster, feature_count: int) -> st
     return "\n".join([*lines, "return sum;", "}\n"])
 
 
-def _tl2cgen_statements(forest: xgboost.Booster) -> list[str]:
-    with tempfile.TemporaryDirectory() as folder, silenced():
-        try:
-            tl2cgen.generate_c_code(treelite.frontend.from_xgboost(forest), folder, {})
-        except (tl2cgen.TL2cgenError, treelite.TreeliteError) as error:
-            raise ModelError(f"cannot compile a forest: {str(error).splitlines()[0]}") from error
-        code = Path(folder, "main.c").read_text()
+def _tl2cgen_statements(forests: Sequence[xgboost.Booster]) -> list[list[str]]:
+    """The body of each forest's `predict`, a statement a line."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, str(number)) for number in range(len(forests))]
+        for path, forest in zip(paths, forests, strict=True):
+            path.with_suffix(".json").write_bytes(forest.save_raw("json"))
+        command = [sys.executable, "-P", "-c", _TL2CGEN, *map(str, paths)]
+        child = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if child.returncode:
+            cause = re.search(r"Error: (.*)", child.stderr)
+            raise ModelError(f"cannot compile a forest: {cause[1] if cause else 'TL2cgen crashed'}")
+        return [_statements((path / "main.c").read_text()) for path in paths]
+
+
+def _statements(code: str) -> list[str]:
     body = code.partition("unsigned int tmp;")[2].partition("// Apply postprocessor")[0]
     lines = (line.strip() for line in body.splitlines())
     return [line for line in lines if line and not line.startswith("//")]
-
-
-@contextmanager
-def silenced() -> Iterator[None]:
-    """TL2cgen prints advice from Python, and a harmless version warning from C++."""
-    saved = os.dup(2)
-    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(saved, 2)
-            os.close(saved)

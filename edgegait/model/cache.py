@@ -4,12 +4,12 @@ import hashlib
 import logging
 import platform
 from contextlib import suppress
-from importlib.util import find_spec
-from pathlib import Path
 
 from edgegait._native.model import INTERFACE_VERSION
-from edgegait.errors import InputError, ModelError
+from edgegait.errors import InputError
 from edgegait.files import atomic_path, cache_home
+from edgegait.model.archive import unpack
+from edgegait.model.toolchain import require_tools
 
 log = logging.getLogger(__name__)
 DIGEST_BYTES = 32
@@ -37,16 +37,9 @@ def compiled(content: bytes, name: str) -> bytes:
 
 
 def _compile(content: bytes, name: str) -> bytes:
-    from edgegait.model.archive import unpack
-
     # First, so that a corrupt or newer model is called so on any install.
     manifest, boosters = unpack(content, name)
-    if not all(find_spec(module) for module in ("xgboost", "treelite", "tl2cgen")):
-        raise ModelError(
-            f'{name} must be compiled first: on a workstation with pip install ".[train,cross]", '
-            f"run edgegait compile {name} --target {platform.machine()} "
-            f"-o {Path(name).stem}.so, and use that file"
-        )
+    require_tools(name)
     from edgegait.model.boosters import TrainedModel
     from edgegait.model.compiler import compile_model
 

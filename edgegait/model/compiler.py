@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import os
 import platform
 import shlex
@@ -11,7 +10,6 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +20,8 @@ from edgegait.extras import require
 from edgegait.model.boosters import Floats, TrainedModel, margins
 from edgegait.model.c_source import generate
 from edgegait.model.library import open_library
+from edgegait.model.trees import splits
+from edgegait.workers import parallel_map
 
 # Higher levels take longer to compile and run no faster. No flag ties the code to one CPU model.
 FLAGS = ["-O1", "-g0", "-fPIC", "-fvisibility=hidden"]
@@ -46,14 +46,15 @@ def compile_model(model: TrainedModel, target: str | None = None) -> bytes:
     """The library for a CPU (by default this one), checked against XGBoost if it runs here."""
     compiler = _compiler(target)
     sources = generate(model)
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+    with tempfile.TemporaryDirectory() as folder:
 
         def build(name: str) -> str:
             Path(folder, name).write_text(sources[name])
             _run([*compiler, *FLAGS, "-c", name, "-o", f"{name}.o"], folder)
             return f"{name}.o"
 
-        _run([*compiler, *LINK_FLAGS, "-o", "model.so", *pool.map(build, sources)], folder)
+        with parallel_map(build, sources) as objects:
+            _run([*compiler, *LINK_FLAGS, "-o", "model.so", *objects], folder)
         library = Path(folder, "model.so").read_bytes()
     if runs_here(target):
         difference = largest_difference(model, library)
@@ -77,18 +78,8 @@ def probes(model: TrainedModel, count: int = 256) -> Floats:
     """Features that sit on the forests' splits, or one float to either side."""
     rng = np.random.default_rng(0)
     table = np.zeros((count, model.manifest.feature_count), np.float32)
-    splits = [
-        (feature, threshold)
-        for forest in model.forests
-        for tree in json.loads(forest.save_raw("json"))["learner"]["gradient_booster"]["model"][
-            "trees"
-        ]
-        for feature, threshold, child in zip(
-            tree["split_indices"], tree["split_conditions"], tree["left_children"], strict=True
-        )
-        if child >= 0
-    ]
-    features, thresholds = np.array(splits).reshape(-1, 2).T
+    every = [split for forest in model.forests for split in splits(forest)]
+    features, thresholds = np.array(every).reshape(-1, 2).T
     for feature in np.unique(features):
         table[:, int(feature)] = rng.choice(thresholds[features == feature], count)
     nudged = np.nextafter(table, rng.choice(np.array([-np.inf, np.inf], np.float32), table.shape))

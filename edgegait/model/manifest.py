@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from edgegait._native.model import ZIGZAG
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
+from edgegait.model.angles import angle_between
 
 FORMAT_VERSION = 1
 BLOCK_ROWS, BLOCK_COLUMNS = 16, 11
@@ -23,11 +24,6 @@ BLOCKS = BLOCK_ROWS * BLOCK_COLUMNS
 #   approach:  log-odds of walking toward the camera
 #   leftward:  log-odds of walking toward image left
 SHARED_FORESTS = ("walker", "obliquity", "approach", "leftward")
-
-
-def angle_between(first: Any, second: Any) -> Any:
-    """The shorter way round, in degrees."""
-    return np.abs((np.subtract(first, second, dtype=float) + 180) % 360 - 180)
 
 
 def mirroring(

@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from edgegait.events import Estimate
-from edgegait.model.manifest import angle_between
-from edgegait.training.samples import Mask, Samples
+from edgegait.model.angles import angle_between, binned
+from edgegait.training.samples import Samples, Selection
 
 DRAWS = 1000
 VIEW_TOLERANCE = 18
 RANK_BINS = 256
-MAX_ANGLES = 24
 
 Floats = NDArray[np.floating[Any]]
 
@@ -28,7 +27,7 @@ class Answers(NamedTuple):
     """A model's answers, one per walk. A missing `p_female` is NaN, a missing `view` -1."""
 
     p_female: Floats
-    answered: Mask
+    answered: Selection
     view: NDArray[np.int_]
 
     @classmethod
@@ -85,7 +84,7 @@ class _Bootstrap:
         self.random = np.random.default_rng(seed)
         self.weights = self.random.standard_exponential((DRAWS, self.people), np.float32)
 
-    def _histograms(self, bins: NDArray[Any], size: int, among: Mask) -> Floats:
+    def _histograms(self, bins: NDArray[Any], size: int, among: Selection) -> Floats:
         """For each draw, the share of the walks `among` that fall in each bin."""
         counts = np.bincount(self.index[among] * size + bins[among], minlength=self.people * size)
         by_person = counts.reshape(self.people, size).astype(np.float32)
@@ -95,12 +94,12 @@ class _Bootstrap:
         shares: Floats = drawn / drawn.sum(axis=1, keepdims=True)
         return shares
 
-    def share(self, hit: Mask, among: Mask) -> _Drawn | None:
+    def share(self, hit: Selection, among: Selection) -> _Drawn | None:
         if not among.any():
             return None
         return _Drawn(float(hit[among].mean()), self._histograms(hit, 2, among)[:, 1])
 
-    def auc(self, p_female: Floats, female: Mask) -> _Drawn | None:
+    def auc(self, p_female: Floats, female: Selection) -> _Drawn | None:
         women, men = int(female.sum()), int((~female).sum())
         if not women or not men:
             return None
@@ -155,13 +154,10 @@ def score(samples: Samples, answers: Answers, seed: int = 0) -> Scores:
 def breakdown(samples: Samples, answers: Answers, seed: int = 0) -> Breakdown:
     """Scores for all walks, for each angle and for each named condition."""
 
-    def part(chosen: Mask) -> Scores:
+    def part(chosen: Selection) -> Scores:
         return score(samples[chosen], answers.take(chosen), seed)
 
-    angle = samples.view
-    if len(np.unique(angle)) > MAX_ANGLES:
-        step = 360 // MAX_ANGLES
-        angle = (angle + step // 2) // step * step % 360
+    angle = binned(samples.view)
     conditions = sorted(set(samples.condition.tolist()) - {""}, key=lambda c: (c != "normal", c))
     return Breakdown(
         all=score(samples, answers, seed),

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edgegait.errors import InputError
-from edgegait.model.manifest import BLOCK_COLUMNS, BLOCK_ROWS, BLOCKS, angle_between
+from edgegait.model.angles import angle_between
+from edgegait.model.manifest import BLOCK_COLUMNS, BLOCK_ROWS, BLOCKS
 
 
 class Boosting(NamedTuple):

@@ -14,7 +14,7 @@ from edgegait.errors import InputError
 
 BATCH = 512
 
-Mask = NDArray[np.bool_]
+Selection = NDArray[np.bool_]
 Reader = Callable[[NDArray[np.intp]], NDArray[np.float32]]
 
 
@@ -27,9 +27,9 @@ class Samples:
     """
 
     person: NDArray[np.str_]
-    female: Mask
+    female: Selection
     view: NDArray[np.int16]
-    view_known: Mask
+    view_known: Selection
     condition: NDArray[np.str_]
     rows: NDArray[np.intp]
     read: Reader
@@ -97,7 +97,7 @@ class Samples:
         """The people as digests, which let a model remember them without listing names."""
         return sorted(self._identity(person) for person in set(self.person))
 
-    def among(self, identities: Sequence[str]) -> Mask:
+    def among(self, identities: Sequence[str]) -> Selection:
         """Which walks are by the people whose digests are listed."""
         listed = set(identities)
         people, index = np.unique(self.person, return_inverse=True)
@@ -106,7 +106,7 @@ class Samples:
     def _identity(self, person: str) -> str:
         return hashlib.sha256(f"{self.origin}/{person}".encode()).hexdigest()[:12]
 
-    def folds(self, count: int, seed: int = 0) -> list[Mask]:
+    def folds(self, count: int, seed: int = 0) -> list[Selection]:
         """Test masks that share out whole people, and each gender evenly."""
         people, first, index = np.unique(self.person, return_index=True, return_inverse=True)
         order = np.random.default_rng(seed).permutation(len(people))

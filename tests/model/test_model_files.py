@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from edgegait.errors import ModelError
-from edgegait.model import Model, cache, compiler
+from edgegait.model import Model, compiler, toolchain
 from edgegait.model.boosters import TrainedModel
 
 
@@ -62,7 +62,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(model_path, monkeypatch,
 
 
 def test_without_the_train_extra_the_compile_command_is_named(model_path, monkeypatch):
-    monkeypatch.setattr(cache, "find_spec", lambda name: None)
+    monkeypatch.setattr(toolchain, "find_spec", lambda name: None)
     with pytest.raises(
         ModelError, match=r"edgegait compile \S+small.model --target \w+ -o small.so"
     ):

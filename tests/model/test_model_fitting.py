@@ -9,11 +9,14 @@ from scipy.special import expit
 from edgegait.errors import InputError, ModelError
 from edgegait.model.boosters import margins
 from edgegait.model.manifest import Manifest
+from edgegait.model.trees import weighted_sum
 from edgegait.training.fitting import fit, trainer
 from edgegait.training.fitting.adaptation import adapt
-from edgegait.training.fitting.augmentation import augment, impostors
-from edgegait.training.fitting.boosting import EVEN, LOGISTIC, grow, weighted_sum
+from edgegait.training.fitting.augmentation import augment
+from edgegait.training.fitting.boosting import EVEN, LOGISTIC, grow
 from edgegait.training.fitting.calibration import calibrated
+from edgegait.training.fitting.gender_forests import angle_table
+from edgegait.training.fitting.impostors import impostors
 from edgegait.training.fitting.tuning import tune
 from edgegait.training.recipes import PAPER, Boosting, preset
 from edgegait.training.samples import Samples
@@ -49,7 +52,7 @@ def test_the_paper_preset_is_table_1_on_plain_features():
     assert (forest.num_boosted_rounds(), forest.num_features()) == (850, 1760)
     manifest = model.manifest
     assert (manifest.slope, manifest.offset, manifest.band, manifest.blend) == (1, 0, (0.5, 0.5), 0)
-    table = trainer.angle_table(samples, PAPER, 90, np.random.default_rng(0))
+    table = angle_table(samples, PAPER, 90, np.random.default_rng(0))
     assert np.array_equal(table.features, samples.features(range(176), 10))
 
 

@@ -10,8 +10,8 @@ from edgegait.model.c_source import generate
 from edgegait.model.compiler import largest_difference
 from edgegait.model.library import SHIPPED, SHIPPED_FOLDER
 from edgegait.simulation.population import population
+from edgegait.sources.pictures import read_energy
 from edgegait.training.datasets import load
-from edgegait.training.datasets.extraction import extract_energies
 from edgegait.training.evaluation import answer
 from edgegait.training.metrics import score
 
@@ -60,7 +60,7 @@ class TestEach:
 
     def test_real_strangers_outdoors_are_familiar(self, name, data):
         # Side and oblique views: some frontal masks hold so much clutter that they are no GEIs.
-        energies, _ = extract_energies(sorted(data.glob("casia-a-silhouettes/*/[04]*_1")))
+        energies = map(read_energy, sorted(data.glob("casia-a-silhouettes/*/[04]*_1")))
         reasons = [one.reason for one in Model.load(name).predict_many(energies)]
         assert len(reasons) == 40
         assert "unfamiliar" not in reasons

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from edgegait.events import Walk
-from edgegait.model.manifest import angle_between
+from edgegait.model.angles import angle_between
 from edgegait.simulation import Person, Scene, Walker
 from edgegait.training.datasets import load
 from edgegait.training.datasets.collector import Collector

@@ -1,11 +1,9 @@
 """Recording a volunteer's walks as GEIs in the plain layout."""
 
 import csv
-import fcntl
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -19,6 +17,7 @@ from edgegait.outputs.base import Camera, Output
 from edgegait.training.datasets import labels
 from edgegait.training.datasets.company import Company
 from edgegait.training.datasets.listing import HEADINGS, REQUIRED, TABLE, VERSION
+from edgegait.training.datasets.locks import locked
 from edgegait.training.datasets.tables import Row, Sheet, plain, read_rows, read_sheets
 
 COLUMNS = ("path", "person", "gender", "view", "condition", "estimated_view", "version")
@@ -81,24 +80,14 @@ class Collector(Output):
         if self._company and not self._company.alone(walk.track):
             self.passed_over += 1
             return
-        with self._locked():
+        # Several cameras may collect into one folder.
+        with locked(self.folder):
             sheet = self._sheet()
             picture = self._save_picture(walk, {cell for row in sheet.grid for cell in row})
             estimated = "" if self._cells["view"] or walk.view is None else str(walk.view)
             self._add_row(sheet, {"path": picture, "estimated_view": estimated, **self._cells})
         self.saved += 1
         self._on_saved(self.folder / picture, walk)
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Several cameras may collect into one folder."""
-        descriptor = os.open(self.folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
     def _sheet(self) -> Sheet:
         """The table as it is now: its owner may have edited it."""

@@ -10,10 +10,10 @@ from pathlib import Path
 from edgegait.errors import InputError
 from edgegait.training.datasets import downloads, layouts, listing, skips
 from edgegait.training.datasets.energy_cache import cache_folder
-from edgegait.training.datasets.extraction import Progress
 from edgegait.training.datasets.layouts import Survey
 from edgegait.training.datasets.listing import Listing
 from edgegait.training.datasets.skips import Skip
+from edgegait.training.progress import Progress
 
 logger = logging.getLogger(__name__)
 

@@ -1,4 +1,7 @@
-"""Unpacking downloads, within one folder and within a budget."""
+"""Unpacking downloads, within one folder and within a budget.
+
+The standard library's `extractall` has no budget, and lets a tar make links.
+"""
 
 import bz2
 import gzip
@@ -16,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from edgegait.errors import InputError
+from edgegait.training.datasets.locks import locked
 
 TAR_OPENERS: dict[str, Callable[..., Any]] = {
     ".tar": open,
@@ -78,15 +82,17 @@ def unpack(archive: Path, cache: Path, on_file: Callable[[], None] = lambda: Non
     status = archive.stat()
     home = cache / hashlib.sha256(os.fsencode(archive.resolve())).hexdigest()[:12]
     folder = home / f"{status.st_size}-{status.st_mtime_ns}"
-    if folder.is_dir():
-        return folder
-    # What is here came from an older download or an interrupted run.
-    shutil.rmtree(home, ignore_errors=True)
-    home.mkdir(parents=True)
-    with tempfile.TemporaryDirectory(dir=home) as scratch:
-        partial = Path(scratch, "files")
-        _expand(archive, str(archive), partial, _Budget(archive, home), on_file, nesting=1)
-        partial.rename(folder)
+    home.mkdir(parents=True, exist_ok=True)
+    with locked(home):
+        if folder.is_dir():
+            return folder
+        # What is here came from an older download or an interrupted run.
+        for stale in home.iterdir():
+            shutil.rmtree(stale, ignore_errors=True)
+        with tempfile.TemporaryDirectory(dir=home) as scratch:
+            partial = Path(scratch, "files")
+            _expand(archive, str(archive), partial, _Budget(archive, home), on_file, nesting=1)
+            partial.rename(folder)
     return folder
 
 

@@ -77,7 +77,7 @@ def encode(energy: Energy) -> bytes:
     return (energy * 65535 + 0.5).astype("<u2").tobytes()
 
 
-class Cache:
+class EnergyCache:
     """One data set's GEIs. Any thread may read."""
 
     def __init__(self, folder: Path) -> None:

@@ -1,21 +1,14 @@
 """From pictures, folders of silhouettes and clips to GEIs, in parallel."""
 
-import hashlib
 import os
 import stat
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from importlib.metadata import version
 from itertools import chain, islice
-from pathlib import Path
 
 import cv2
-import numpy as np
-from numpy.typing import NDArray
 
 from edgegait.config import Config
 from edgegait.energy import fit_energy, gei
@@ -24,18 +17,24 @@ from edgegait.events import Energy, Walk
 from edgegait.frame import MAX_SIDE, Pixels
 from edgegait.sources import pictures
 from edgegait.training.datasets.company import Company
-from edgegait.training.datasets.energy_cache import Cache, Extracted, Record, cache_folder, encode
+from edgegait.training.datasets.energy_cache import (
+    EnergyCache,
+    Extracted,
+    Record,
+    encode,
+)
 from edgegait.training.datasets.skips import MIN_FRAMES, Skip, Why
+from edgegait.training.datasets.stamps import (
+    default_model_stamp,
+    file_state,
+    front_end_stamp,
+    stamp,
+)
+from edgegait.training.progress import Progress, no_progress
+from edgegait.workers import parallel_map
 
 PICTURES_A_TASK = 128
 SAVE_SECONDS = 1.0
-
-# progress(what is being done, how much of it is done, of how much)
-Progress = Callable[[str, int, int | None], None]
-
-
-def no_progress(description: str, done: int, total: int | None) -> None:
-    pass
 
 
 def _read(path: str, if_empty: Why, skipped: list[Skip]) -> Pixels | None:
@@ -57,7 +56,7 @@ class _Extractor:
     def __init__(self, config: Config, known: dict[str, Record]) -> None:
         self.config, self.known = config, known
         self.stopping = threading.Event()
-        self.method = _digest(version("edgegait"), gei([np.tri(37, 20)]).tobytes())
+        self.method, self.model = front_end_stamp(), default_model_stamp()
 
     def __call__(self, paths: Sequence[str]) -> list[Extracted]:
         """Extract those of `paths` that are new or have changed."""
@@ -65,10 +64,10 @@ class _Extractor:
         for path in paths:
             found = Extracted(path, "", [], [], [])
             try:
-                stamp, read = self._inspect(path)
-                if path in self.known and self.known[path].stamp == stamp:
+                current, read = self._inspect(path)
+                if path in self.known and self.known[path].stamp == current:
                     continue
-                found = found._replace(stamp=stamp)
+                found = found._replace(stamp=current)
                 read(found)
             except OSError:
                 found.skipped.append(Skip("unreadable", path))
@@ -82,19 +81,17 @@ class _Extractor:
         if stat.S_ISDIR(status.st_mode):
             with os.scandir(path) as files:
                 frames = {
-                    file.path: _state(file.stat())
+                    file.path: file_state(file.stat())
                     for file in files
                     if pictures.is_picture(file.name)
                 }
             # A mean needs no particular order, only the same one each time.
-            return _digest(self.method, sorted(frames.items())), partial(
-                self._folder, sorted(frames)
-            )
+            return stamp(self.method, sorted(frames.items())), partial(self._folder, sorted(frames))
         if pictures.is_picture(os.path.basename(path)):
-            return _digest(self.method, _state(status)), self._picture
+            return stamp(self.method, file_state(status)), self._picture
         if not stat.S_ISREG(status.st_mode):
             raise SourceError(f"{path} is not a file")
-        return _digest(self.method, _state(status), self.config), self._clip
+        return stamp(self.method, file_state(status), self.config, self.model), self._clip
 
     def _picture(self, found: Extracted) -> None:
         if (picture := _read(found.path, "empty_picture", found.skipped)) is not None:
@@ -139,14 +136,6 @@ def _keep(found: Extracted, energy: Energy, view: int | None = None) -> None:
     found.views.append(view)
 
 
-def _state(status: os.stat_result) -> tuple[int, int, int]:
-    return status.st_size, status.st_mtime_ns, status.st_mode
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
-
-
 def _tasks(paths: Sequence[str]) -> list[list[str]]:
     """A picture is too little work to hand over alone."""
     small = [path for path in paths if path.lower().endswith(pictures.SUFFIXES)]
@@ -157,7 +146,7 @@ def _tasks(paths: Sequence[str]) -> list[list[str]]:
 
 def extract(
     paths: Sequence[str],
-    cache: Cache,
+    cache: EnergyCache,
     *,
     config: Config | None = None,
     threads: int | None = None,
@@ -166,35 +155,19 @@ def extract(
     """Bring the cache up to date with `paths`. An interruption loses a second's work."""
     records = cache.records(set(paths))
     extractor = _Extractor(config or Config(), dict(records))
-    threads = threads or os.cpu_count() or 1
-    waiting = deque(_tasks(paths))
-    running: deque[tuple[int, Future[list[Extracted]]]] = deque()
+    tasks = _tasks(paths)
     unsaved: list[Extracted] = []
     done, saved = 0, time.monotonic()
-    pool = ThreadPoolExecutor(threads)
-    try:
-        while waiting or running:
-            while waiting and len(running) < 4 * threads:
-                task = waiting.popleft()
-                running.append((len(task), pool.submit(extractor, task)))
-            size, future = running.popleft()
-            unsaved += future.result()
-            if time.monotonic() - saved > SAVE_SECONDS:
-                records |= cache.store(unsaved)
-                unsaved, saved = [], time.monotonic()
-            done += size
-            progress("Reading walks", done, len(paths))
-    finally:
-        extractor.stopping.set()
-        pool.shutdown(cancel_futures=True)
-        records |= cache.store(unsaved)
+    with parallel_map(extractor, tasks, threads) as results:
+        try:
+            for task, fresh in zip(tasks, results, strict=True):
+                unsaved += fresh
+                if time.monotonic() - saved > SAVE_SECONDS:
+                    records |= cache.store(unsaved)
+                    unsaved, saved = [], time.monotonic()
+                done += len(task)
+                progress("Reading walks", done, len(paths))
+        finally:
+            extractor.stopping.set()
+            records |= cache.store(unsaved)
     return records
-
-
-def extract_energies(paths: Sequence[str | Path]) -> tuple[NDArray[np.float32], list[str]]:
-    """The GEIs of unlabelled pictures, folders or clips, and the path that each came from."""
-    names = [os.path.abspath(path) for path in paths]
-    cache = Cache(cache_folder(Path(os.path.commonpath(names))))
-    records = extract(names, cache)
-    found = [(row, name) for name in names for row in records[name].rows]
-    return cache.read(np.array([row for row, _ in found], np.intp)), [name for _, name in found]

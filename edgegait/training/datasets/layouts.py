@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgegait.sources.pictures import is_picture
+from edgegait.sources.stored_walks import folder_tree
 from edgegait.training.datasets import tables
 from edgegait.training.datasets.downloads import is_archive
 
@@ -64,10 +65,9 @@ class Survey:
     repeats: list[str] = field(default_factory=list)
     archives: list[Path] = field(default_factory=list)
     tables: list[Path] = field(default_factory=list)
-    _visited: set[str] = field(default_factory=set)
 
     def search(self, folder: Path) -> None:
-        for path, layout, match in self._matches(os.path.abspath(folder), 0):
+        for path, layout, match in self._matches(os.path.abspath(folder)):
             named = match.groupdict()
             person, view = str(int(named["person"])), int(named["view"]) % 360
             condition = CONDITIONS[named.get("condition", "nm").lower()]
@@ -76,29 +76,26 @@ class Survey:
             if walks.setdefault(f"{person}/{condition}/{named['take']}/{view}", entry) != entry:
                 self.repeats.append(path)
 
-    def _matches(self, folder: str, depth: int) -> Iterator[tuple[str, Layout, re.Match[str]]]:
-        with os.scandir(folder) as listing:
-            children = sorted(listing, key=lambda child: child.name)
-        for child in children:
-            if child.name.startswith((".", "__MACOSX", "lost+found")):
-                continue
-            is_folder = child.is_dir()
-            if (is_folder or is_picture(child.name)) and (found := match(child.path, is_folder)):
-                yield child.path, *found
-            elif is_folder and depth < MAX_DEPTH:
-                yield from self._matches_once(child.path, depth + 1)
-            elif is_archive(child.name):
-                self.archives.append(Path(child.path))
-            elif is_table(child.name):
-                self.tables.append(Path(child.path))
+    def _matches(self, top: str) -> Iterator[tuple[str, Layout, re.Match[str]]]:
+        def fail(error: OSError) -> None:
+            raise error
 
-    def _matches_once(self, folder: str, depth: int) -> Iterator[tuple[str, Layout, re.Match[str]]]:
-        """Follow links, but not round a loop."""
-        real = os.path.realpath(folder)
-        if real not in self._visited:
-            self._visited.add(real)
-            yield from self._matches(folder, depth)
-            self._visited.remove(real)
+        for folder, children, names in folder_tree(top, fail):
+            deeper = []
+            for name in children:
+                if found := match(path := os.path.join(folder, name), is_folder=True):
+                    yield path, *found
+                elif name not in ("__MACOSX", "lost+found"):
+                    deeper.append(name)
+            children[:] = deeper if folder.count(os.sep) - top.count(os.sep) < MAX_DEPTH else []
+            for name in sorted(names):
+                path = os.path.join(folder, name)
+                if is_picture(name) and (found := match(path, is_folder=False)):
+                    yield path, *found
+                elif is_archive(name):
+                    self.archives.append(Path(path))
+                elif is_table(name):
+                    self.tables.append(Path(path))
 
 
 def match(path: str, is_folder: bool) -> tuple[Layout, re.Match[str]] | None:

@@ -11,16 +11,17 @@ import numpy as np
 from edgegait.config import Config
 from edgegait.errors import InputError
 from edgegait.files import atomic_path
-from edgegait.model.manifest import angle_between
+from edgegait.model.angles import angle_between
 from edgegait.training.datasets import skips
 from edgegait.training.datasets.discovery import Found, discover, label_files, split_files
-from edgegait.training.datasets.energy_cache import Cache, Record
-from edgegait.training.datasets.extraction import Progress, extract, no_progress
+from edgegait.training.datasets.energy_cache import EnergyCache, Record
+from edgegait.training.datasets.extraction import extract
 from edgegait.training.datasets.labels import Codes, genders, label_rows, read_split
 from edgegait.training.datasets.layouts import Entry
 from edgegait.training.datasets.skips import Skip
 from edgegait.training.datasets.tables import plain
-from edgegait.training.samples import Mask, Samples
+from edgegait.training.progress import Progress, no_progress
+from edgegait.training.samples import Samples, Selection
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class Dataset:
     samples: Samples
     name: str
     layout: str
-    tested: Mask | None
+    tested: Selection | None
     skipped: list[Skip]
     skipped_list: Path
 
@@ -86,7 +87,7 @@ def load(
         skipped += _people("unsplit", female.keys() - sides.keys())
         entries = [entry for entry in entries if entry.person in sides]
 
-    store = Cache(folder)
+    store = EnergyCache(folder)
     paths = [entry.path for entry in entries]
     records = extract(paths, store, config=config, threads=threads, progress=progress)
     skipped += [skip for path in paths for skip in records[path].skipped]
@@ -148,7 +149,7 @@ def _samples(
     entries: Sequence[Entry],
     records: dict[str, Record],
     female: dict[str, bool],
-    cache: Cache,
+    cache: EnergyCache,
     origin: str,
 ) -> Samples:
     walks = [

@@ -7,15 +7,14 @@ from typing import NamedTuple
 from edgegait.model import Model
 from edgegait.model.boosters import TrainedModel
 from edgegait.training.datasets import Dataset
-from edgegait.training.datasets.extraction import Progress, no_progress
 from edgegait.training.evaluation.outcomes import (
     Predictor,
-    Result,
     UnscorableError,
     answer,
     cross_validate,
-    summarise,
 )
+from edgegait.training.evaluation.results import Result, summarise
+from edgegait.training.progress import Progress, no_progress
 from edgegait.training.samples import Samples
 
 logger = logging.getLogger(__name__)

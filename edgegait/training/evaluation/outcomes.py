@@ -1,8 +1,7 @@
-"""Scoring a model, or a way of making one, on people whom it has not seen."""
+"""Asking a model, or one made in each fold, about labelled walks."""
 
 from collections.abc import Callable, Sequence
-from statistics import fmean
-from typing import NamedTuple, Protocol, TypedDict
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +9,9 @@ from numpy.typing import NDArray
 from edgegait.errors import InputError
 from edgegait.events import Estimate
 from edgegait.model.manifest import Manifest
-from edgegait.training import metrics
-from edgegait.training.datasets.extraction import Progress, no_progress
-from edgegait.training.evaluation import published
-from edgegait.training.metrics import Answers, Breakdown, CalibrationBin
+from edgegait.training.metrics import Answers
+from edgegait.training.progress import Progress, no_progress
 from edgegait.training.samples import BATCH, Samples
-
-THIS, PAPER, GAITSET = "this result", "the paper", "GaitSet"
 
 
 class UnscorableError(InputError):
@@ -41,21 +36,6 @@ class Outcome(NamedTuple):
     given: Answers | None
     estimated: Answers
     importance: list[float]
-
-
-class Result(TypedDict):
-    """`mean_ccr`, like the paper's, is the mean over angles, with the angle given if it can be."""
-
-    subject: str
-    protocol: str
-    unseen: bool
-    data: dict[str, object]
-    angle_given: Breakdown | None
-    angle_estimated: Breakdown
-    mean_ccr: float
-    significance: list[dict[str, object]]
-    calibration: list[CalibrationBin]
-    block_importance: list[float]
 
 
 def answer(model: Predictor, samples: Samples, progress: Progress = no_progress) -> Outcome:
@@ -114,40 +94,4 @@ def cross_validate(
         joined(given) if samples.view_known.any() else None,
         joined([part.estimated for part in parts]),
         np.mean([part.importance for part in parts], axis=0).tolist(),
-    )
-
-
-def summarise(
-    outcome: Outcome,
-    subject: str,
-    protocol: str,
-    data: dict[str, object],
-    *,
-    unseen: bool = True,
-    seed: int = 0,
-) -> Result:
-    """Every score, as JSON values. `subject` and `protocol` say in words what was scored, how."""
-    samples = outcome.samples
-    estimated = metrics.breakdown(samples, outcome.estimated, seed)
-    given = outcome.given and metrics.breakdown(samples, outcome.given, seed)
-    if given:
-        for scores in (given["all"], *given["by_view"].values(), *given["by_condition"].values()):
-            scores["view_accuracy"] = None
-    by_view = (given or estimated)["by_view"]
-    ccrs = {view: ccr["value"] for view, scores in by_view.items() if (ccr := scores["ccr"])}
-    rivals = {THIS: ccrs, PAPER: published.PAPER, GAITSET: published.GAITSET}
-    pairs = [(THIS, PAPER), (THIS, GAITSET)] if len(ccrs) > 1 else []
-    return Result(
-        subject=subject,
-        protocol=protocol,
-        unseen=unseen,
-        data=data,
-        angle_given=given,
-        angle_estimated=estimated,
-        mean_ccr=round(fmean(ccrs.values()), 5),
-        significance=[
-            published.significance(rivals, *pair)._asdict() for pair in (*pairs, (GAITSET, PAPER))
-        ],
-        calibration=metrics.calibration(samples, outcome.estimated),
-        block_importance=[round(share, 6) for share in outcome.importance],
     )

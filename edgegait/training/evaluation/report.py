@@ -16,7 +16,7 @@ from matplotlib.patches import Ellipse
 from edgegait.energy import HEIGHT, WIDTH
 from edgegait.files import atomic_path
 from edgegait.training.evaluation import published, scoreboard
-from edgegait.training.evaluation.outcomes import Result
+from edgegait.training.evaluation.results import Result
 
 BLUE, ORANGE, GREY = "#1f66a8", "#d9730d", "#6b7280"
 

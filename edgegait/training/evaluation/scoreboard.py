@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from edgegait.training.evaluation.outcomes import Result
+from edgegait.training.evaluation.results import Result
 from edgegait.training.metrics import VIEW_TOLERANCE, Breakdown, Scores
 
 # For each score: its name in full, and as a column's heading.

@@ -9,9 +9,11 @@ import numpy as np
 from edgegait.model.boosters import TrainedModel
 from edgegait.model.manifest import SHARED_FORESTS
 from edgegait.training.fitting import trainer
-from edgegait.training.fitting.jobs import Progress, run_jobs
+from edgegait.training.fitting.boosting import Forests
+from edgegait.training.fitting.gender_forests import gender_forests
+from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.shared_forests import walker_forest
-from edgegait.training.fitting.trainer import Forests
+from edgegait.training.progress import Progress, no_progress
 from edgegait.training.recipes import DEFAULT, Boosting
 from edgegait.training.samples import Samples
 
@@ -31,7 +33,7 @@ def adapt(
     *,
     seed: int = 0,
     threads: int | None = None,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> TrainedModel:
     """Add trees to the forests that answer at these walks' angles; the rest stay as they are."""
     trainer.require_both_genders(samples)
@@ -57,7 +59,7 @@ def adapt(
         forest = base.gender_forests[index]
         if not used[index]:
             return [forest] * (1 + len(folds))
-        return trainer.gender_forests(samples, recipe, manifest.angles[index], folds, rng, forest)
+        return gender_forests(samples, recipe, manifest.angles[index], folds, rng, forest)
 
     jobs: list[Callable[[np.random.Generator], Forests]] = [
         lambda rng: [walker_forest(samples, manifest, DRAWS, rng, base.forests[0])],

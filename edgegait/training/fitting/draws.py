@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgegait import energy
-from edgegait.model.manifest import angle_between
+from edgegait.model.angles import angle_between
 from edgegait.training.fitting.augmentation import Image, augment
-from edgegait.training.samples import BATCH, Mask, Samples
+from edgegait.training.samples import BATCH, Samples, Selection
 
 # More copies of one GEI teach nothing new.
 MAX_COPIES = 20
@@ -21,10 +21,10 @@ class Draw(NamedTuple):
     """Rows of `Samples`, with repeats, and which of them to mirror."""
 
     rows: NDArray[np.intp]
-    mirror: Mask
+    mirror: Selection
 
 
-def even_weights(female: Mask) -> NDArray[np.float64]:
+def even_weights(female: Selection) -> NDArray[np.float64]:
     """Weights, with a mean of 1, that give each gender half of the total."""
     return np.asarray(len(female) / 2 / np.bincount(female, minlength=2)[female.astype(int)])
 

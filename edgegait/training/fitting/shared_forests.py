@@ -4,9 +4,10 @@ import numpy as np
 import xgboost
 
 from edgegait.model.manifest import Manifest
-from edgegait.training.fitting.augmentation import Image, augment, impostors
+from edgegait.training.fitting.augmentation import Image, augment
 from edgegait.training.fitting.boosting import COARSE, EVEN, LOGISTIC, grow
 from edgegait.training.fitting.draws import draw_any, drawn_features, drawn_views
+from edgegait.training.fitting.impostors import impostors
 from edgegait.training.recipes import Boosting
 from edgegait.training.samples import Samples
 

@@ -3,35 +3,23 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
 import xgboost
 from numpy.typing import NDArray
 
 from edgegait.errors import ModelError
+from edgegait.model.angles import binned
 from edgegait.model.boosters import TrainedModel, block_importance, gender_margins
 from edgegait.model.manifest import Manifest
-from edgegait.training.fitting.boosting import LOGISTIC, grow
+from edgegait.training.fitting.boosting import Forests
 from edgegait.training.fitting.calibration import NARROWEST_BAND, calibrated
-from edgegait.training.fitting.draws import draw_near, drawn_features, even_weights
-from edgegait.training.fitting.jobs import Progress, run_jobs
+from edgegait.training.fitting.gender_forests import gender_forests
+from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.shared_forests import shared_forests
+from edgegait.training.progress import Progress, no_progress
 from edgegait.training.recipes import Recipe
-from edgegait.training.samples import BATCH, Mask, Samples
-
-Forests = list[xgboost.Booster]
-# Data with more distinct angles than this is taken to the nearest ANGLE_STEP degrees.
-MAX_ANGLES = 24
-ANGLE_STEP = 15
-
-
-class Table(NamedTuple):
-    """What one angle's forest learns from. `rows` says which sample each line came from."""
-
-    features: NDArray[np.float32]
-    female: Mask
-    rows: NDArray[np.intp]
+from edgegait.training.samples import BATCH, Samples, Selection
 
 
 def fit(
@@ -40,7 +28,7 @@ def fit(
     *,
     seed: int = 0,
     threads: int | None = None,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> TrainedModel:
     """Fit every forest, then calibrate on folds of people that were held out for it."""
     manifest = Manifest(
@@ -69,7 +57,7 @@ def require_both_genders(samples: Samples) -> None:
 
 def model_angles(samples: Samples, recipe: Recipe) -> tuple[int, ...]:
     require_both_genders(samples)
-    views = _tidy_views(samples)
+    views = binned(samples.view)
     angles = set(views.tolist())
     if not recipe.draws:
         angles = set(views[samples.female].tolist()) & set(views[~samples.female].tolist())
@@ -78,54 +66,10 @@ def model_angles(samples: Samples, recipe: Recipe) -> tuple[int, ...]:
     return recipe.angles or tuple(sorted(angles))
 
 
-def calibration_folds(samples: Samples, wanted: int, seed: int) -> list[Mask]:
+def calibration_folds(samples: Samples, wanted: int, seed: int) -> list[Selection]:
     """No folds, unless each can hold out a woman and a man and keep another of each."""
     count = min(wanted, *samples.headcount())
     return samples.folds(count, seed) if count > 1 else []
-
-
-def angle_table(
-    samples: Samples, recipe: Recipe, angle: int, rng: np.random.Generator, whole: bool = False
-) -> Table:
-    """The features that the recipe's gender forests see or, if `whole`, all of them."""
-    layout = recipe.blocks if whole else recipe.gender_blocks, recipe.coefficients
-    if recipe.draws:
-        draw = draw_near(samples, angle, recipe.pooling, recipe.draws, rng)
-        rows, features = draw.rows, drawn_features(samples, draw, *layout, rng)
-    else:
-        rows = np.flatnonzero(_tidy_views(samples) == angle)
-        features = samples[rows].features(*layout)
-    return Table(features, samples.female[rows], rows)
-
-
-def gender_forest(
-    table: Table,
-    kept: Mask | slice,
-    recipe: Recipe,
-    angle: int,
-    rng: np.random.Generator,
-    base: xgboost.Booster | None = None,
-) -> xgboost.Booster:
-    female = table.female[kept]
-    weight = even_weights(female) if recipe.draws else None
-    parameters: dict[str, Any] = {**LOGISTIC, **recipe.parameters}
-    boosting = recipe.boosting_at(angle)
-    width = len(recipe.gender_blocks) * recipe.coefficients
-    return grow(table.features[kept], female, boosting, parameters, rng, weight, base, width)
-
-
-def gender_forests(
-    samples: Samples,
-    recipe: Recipe,
-    angle: int,
-    folds: Sequence[Mask],
-    rng: np.random.Generator,
-    base: xgboost.Booster | None = None,
-) -> Forests:
-    """One angle's forest from everyone, then one without each fold."""
-    table = angle_table(samples, recipe, angle, rng, whole=base is not None)
-    choices: list[Mask | slice] = [slice(None), *(~fold[table.rows] for fold in folds)]
-    return [gender_forest(table, kept, recipe, angle, rng, base) for kept in choices]
 
 
 def assembled(
@@ -133,7 +77,7 @@ def assembled(
     shared: Forests,
     by_angle: Sequence[Forests],
     samples: Samples,
-    folds: Sequence[Mask],
+    folds: Sequence[Selection],
 ) -> TrainedModel:
     """The model from each angle's `gender_forests`, calibrated if there are folds."""
     final, *without_fold = zip(*by_angle, strict=True)
@@ -155,9 +99,3 @@ def sample_margins(
     return np.concatenate(
         [gender_margins(manifest, forests, part.features(*layout), part.view) for part in parts]
     )
-
-
-def _tidy_views(samples: Samples) -> NDArray[Any]:
-    if len(np.unique(samples.view)) <= MAX_ANGLES:
-        return samples.view
-    return np.asarray(np.round(samples.view / ANGLE_STEP) * ANGLE_STEP % 360, int)

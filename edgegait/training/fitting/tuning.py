@@ -9,15 +9,12 @@ from sklearn.metrics import log_loss
 
 from edgegait.errors import ModelError
 from edgegait.training.fitting.draws import even_weights
-from edgegait.training.fitting.jobs import Progress, run_jobs
-from edgegait.training.fitting.trainer import (
-    angle_table,
-    calibration_folds,
-    gender_forest,
-    model_angles,
-)
+from edgegait.training.fitting.gender_forests import angle_table, gender_forest
+from edgegait.training.fitting.jobs import run_jobs
+from edgegait.training.fitting.trainer import calibration_folds, model_angles
+from edgegait.training.progress import Progress, no_progress
 from edgegait.training.recipes import Boosting, Recipe
-from edgegait.training.samples import Mask, Samples
+from edgegait.training.samples import Samples, Selection
 
 
 def tune(
@@ -27,7 +24,7 @@ def tune(
     trials: int = 20,
     seed: int = 0,
     threads: int | None = None,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> Recipe:
     """The recipe with the settings that did best on a held-out third of the people."""
     angles = model_angles(samples, recipe)
@@ -42,7 +39,7 @@ def tune(
 
 def _search(
     samples: Samples,
-    held_out: Mask,
+    held_out: Selection,
     recipe: Recipe,
     angle: int,
     trials: int,
