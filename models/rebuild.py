@@ -74,16 +74,14 @@ def fit_simulated(crowd: Samples, others: Samples) -> TrainedModel:
     """No real GEI is fitted to, so this model is calibrated on other simulated ones."""
     model = fitting.fit(crowd, SIMULATED, seed=SEED)
     margins = trainer.sample_margins(model.manifest, model.gender_forests, others)
-    manifest = dataclasses.replace(calibrated(model.manifest, others, margins), people=())
+    manifest = dataclasses.replace(calibrated(model.manifest, others, margins), walks="")
     return TrainedModel(manifest, model.forests)
 
 
 def fit_default(simulated: TrainedModel, crowd: Samples, real: Samples, step: str) -> TrainedModel:
     """Each angle's simulated forest, plus one grown apart from it on the real people."""
     click.echo(step)
-    manifest = dataclasses.replace(
-        simulated.manifest, slope=1.0, offset=0.0, people=tuple(real.identities())
-    )
+    manifest = dataclasses.replace(real.remembered(simulated.manifest), slope=1.0, offset=0.0)
     folds = trainer.calibration_folds(real, FOLDS, SEED)
     jobs = [
         partial(shared_forests, mixed(crowd, real), manifest, REAL.shared_draws),

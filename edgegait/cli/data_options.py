@@ -1,7 +1,7 @@
 """What `train` and `evaluate` share: naming the data, the recipe and the report."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from edgegait.extras import require
 if TYPE_CHECKING:
     from edgegait.model.boosters import TrainedModel
     from edgegait.training.datasets import Dataset
+    from edgegait.training.evaluation.experiments import Experiment
     from edgegait.training.evaluation.results import Result
     from edgegait.training.progress import Progress
     from edgegait.training.samples import Samples
@@ -42,6 +43,8 @@ data_options = together(
     click.option("--folds", type=click.IntRange(2, 1000), help="Cross-validate in so many folds."),
     click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Seeds everything."),
     click.option("--report", type=FILE, metavar="FILE.html", help="Write scores and plots here."),
+    click.option("--by-angle", type=FILE, metavar="FILE.csv", help="Write each angle's scores."),
+    click.option("--predictions", type=FILE, metavar="FILE.csv", help="Write each walk's answer."),
     click.option("--config", type=FILE, help="The camera's settings, for clips."),
     click.option("--cache", type=FILE, metavar="DIR", help="Keep extracted GEIs here."),
     click.option("--threads", type=click.IntRange(1, 1024), help="[default: every core]"),
@@ -66,13 +69,15 @@ class DataOptions:
     folds: int | None
     seed: int
     report: Path | None
+    by_angle: Path | None
+    predictions: Path | None
     config: Path | None
     cache: Path | None
     threads: int | None
     as_json: bool
 
     def __post_init__(self) -> None:
-        require("train", "xgboost", "scipy", "sklearn", "matplotlib", "jinja2", "optuna")
+        require("train", "xgboost", "scipy", "sklearn", "matplotlib", "jinja2", "optuna", "bs4")
         if self.base and (self.preset or self.coefficients or self.tune):
             raise click.UsageError(
                 "--base keeps its model's recipe: drop --preset, --coefficients and --tune"
@@ -81,6 +86,26 @@ class DataOptions:
             raise click.UsageError("--split goes with neither --no-split nor --folds")
         if self.report:
             check_writable(self.report, ".html")
+        if (
+            self.by_angle
+            and self.predictions
+            and self.by_angle.resolve() == self.predictions.resolve()
+        ):
+            raise click.UsageError("--by-angle and --predictions need a file each")
+        from edgegait.training.evaluation.csv_files import (
+            BY_ANGLE,
+            PREDICTIONS,
+            refuse_replacing_data,
+        )
+
+        for path, columns in ((self.by_angle, BY_ANGLE), (self.predictions, PREDICTIONS)):
+            if path:
+                check_writable(path, ".csv")
+                refuse_replacing_data(path, columns)
+
+    @property
+    def score_files(self) -> list[Path]:
+        return [path for path in (self.report, self.by_angle, self.predictions) if path]
 
     @property
     def recipe_name(self) -> str:
@@ -131,12 +156,19 @@ class DataOptions:
 
         return train
 
-    def write_report(self, result: "Result") -> None:
+    def write_scores(self, experiments: Sequence["Experiment"]) -> None:
+        from edgegait.training.evaluation.csv_files import write_by_angle, write_predictions
+
         if self.report:
             from edgegait.training.evaluation.report import write_report
 
-            write_report(result, self.report)
-            note(f"Wrote {self.report}")
+            write_report([one.result for one in experiments], self.report)
+        if self.by_angle:
+            write_by_angle(experiments, self.by_angle)
+        if self.predictions:
+            write_predictions(experiments, self.predictions)
+        for path in self.score_files:
+            note(f"Wrote {path}")
 
 
 def note_skipped(dataset: "Dataset", data: Path) -> None:
@@ -172,9 +204,10 @@ def bar(update: Callable[..., None]) -> "Progress":
 def print_result(result: "Result") -> None:
     from edgegait.training.evaluation import scoreboard
 
-    console().print(printable(f"Scores of {result['subject']}: {result['protocol']}.") + "\n")
+    about = f"{result['subject']} on {result['data']['layout']}: {result['protocol']}"
+    console().print(printable(f"Scores of {about}.") + "\n")
     for table in scoreboard.tables(result, narrow=True):
         print_table(table.columns, table.rows, table.title)
     console().print(f"Mean CCR over angles: {result['mean_ccr']:.4f}")
-    if result["data"]["origin"] == "ou-mvlp":
+    if result["comparable_with_paper"]:
         console().print("\n".join(scoreboard.comparisons(result)))

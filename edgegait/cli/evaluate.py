@@ -1,5 +1,6 @@
 """`edgegait evaluate`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -12,15 +13,20 @@ from edgegait.cli.data_options import (
     note_skipped,
     print_result,
 )
-from edgegait.cli.options import model_option
 from edgegait.cli.terminal import note, print_json, progress, wants_json
 
 
 @click.command()
-@model_option
+@click.option(
+    "--model",
+    "models",
+    metavar="M",
+    multiple=True,
+    help="A model, as for run. Repeat it to compare others with the first.  [default: default]",
+)
 @click.option("--include-seen", is_flag=True, help="Also score people that the model trained on.")
 @data_options
-def command(model: str | None, include_seen: bool, **options: Any) -> None:
+def command(models: tuple[str, ...], include_seen: bool, **options: Any) -> None:
     """Score a model on labelled DATA, or a recipe by cross-validation.
 
     DATA is OU-MVLP, CASIA-B, or a table of your own walks: a folder, a file or an archive.
@@ -29,7 +35,7 @@ def command(model: str | None, include_seen: bool, **options: Any) -> None:
     """
     given = DataOptions(**options)
     is_recipe = given.preset or given.coefficients or given.tune or given.folds or given.base
-    if is_recipe and (model or include_seen):
+    if is_recipe and (models or include_seen):
         raise click.UsageError(
             "--model and --include-seen score a stored model; "
             "--preset, --coefficients, --tune, --folds and --base score a recipe"
@@ -42,25 +48,31 @@ def command(model: str | None, include_seen: bool, **options: Any) -> None:
         if is_recipe:
             base = TrainedModel.load(given.base) if given.base else None
             note_skipped(dataset := given.load(tell), given.data)
-            result = experiments.score_recipe(
-                dataset,
-                given.trainer(base, tell),
-                given.recipe_name,
-                base,
-                given.folds,
-                given.seed,
-                tell,
-            ).result
+            train = given.trainer(base, tell)
+            scored = [
+                experiments.score_recipe(
+                    dataset, train, given.recipe_name, base, given.folds, given.seed, tell
+                )
+            ]
         else:
-            stored = experiments.load_stored(model)
-            name = model_name(model or "default")
+            stored = {name: experiments.load_stored(one) for name, one in _named(models).items()}
             dataset = given.load(tell)
-            result = experiments.score_stored(dataset, stored, name, include_seen, given.seed, tell)
+            scored = experiments.score_stored(dataset, stored, include_seen, given.seed, tell)
             note_skipped(dataset, given.data)
-    given.write_report(result)
-    if wants_json(given.as_json):
-        print_json(result)
-    else:
-        print_result(result)
-    if not result["unseen"]:
-        note("The model trained on some of these people: the scores say nothing about strangers.")
+    given.write_scores(scored)
+    for result, *_ in scored:
+        if wants_json(given.as_json):
+            print_json(result)
+        else:
+            print_result(result)
+        if not result["unseen"]:
+            note(
+                f"Some of these people trained {result['subject']}: "
+                "its scores say nothing about strangers."
+            )
+
+
+def _named(models: Sequence[str]) -> dict[str, str]:
+    """The models by their short names, or by their paths where two would share one."""
+    short = {model_name(model): model for model in models or ["default"]}
+    return short if len(short) >= len(set(models)) else {model: model for model in models}

@@ -29,7 +29,7 @@ def command(output: Path, **options: Any) -> None:
 
     DATA is OU-MVLP, CASIA-B, or a table of your own walks: a folder, a file or an archive.
     If it has a split, the test people are kept out of the model and scored. Otherwise everyone
-    is trained on; --folds, --report and --base first cross-validate by person.
+    is trained on; --folds, --base and the options that write scores first cross-validate.
     """
     given = DataOptions(**options)
     check_writable(output, ".model")
@@ -39,33 +39,35 @@ def command(output: Path, **options: Any) -> None:
     from edgegait.training.metrics import score
 
     base = TrainedModel.load(given.base) if given.base else None
-    result = model = before = None
+    experiment = model = before = None
     with progress("Loading") as update:
         tell = bar(update)
         dataset = given.load(tell)
         note_skipped(dataset, given.data)
         samples = dataset.samples if dataset.tested is None else dataset.sides()[0]
         train = given.trainer(base, tell)
-        if dataset.tested is not None or given.folds or given.report or base:
+        if dataset.tested is not None or given.folds or given.score_files or base:
             try:
-                result, scored, model = experiments.score_recipe(
+                experiment = experiments.score_recipe(
                     dataset, train, given.recipe_name, base, given.folds, given.seed, tell
                 )
+                scored, model = experiment.outcome.samples, experiment.model
                 if base:
                     before = score(scored, answer(base, scored, tell).estimated, given.seed)
             except UnscorableError as error:
-                if given.folds or given.report:
+                if given.folds or given.score_files:
                     raise
                 note(f"No scores before and after: {error}.")
         model = model or train(samples, "Training")
 
+    result = experiment.result if experiment else None
     women, men = samples.headcount()
     trained_on = {"data": dataset.layout, "women": women, "men": men, "method": given.recipe_name}
     after = result["angle_estimated"]["all"] if result else None
     scores = {"protocol": result["protocol"], "angle_estimated": after} if result else {}
     model.annotated(provenance=trained_on, scores=scores).save(output)
-    if result:
-        given.write_report(result)
+    if experiment:
+        given.write_scores([experiment])
 
     tuned = model.manifest.provenance.get("tuned")
     if wants_json(given.as_json):

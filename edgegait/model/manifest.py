@@ -1,5 +1,6 @@
 """Everything about a model but its trees, and the rules that turn their scores into an answer."""
 
+import base64
 import json
 import math
 from dataclasses import dataclass, field
@@ -42,7 +43,7 @@ class Manifest:
     """`p_female` is the logistic of `slope * margin + offset`; inside `band` it is unsure.
 
     The margin averages the forests, plain and mirrored, within `blend` degrees of the view.
-    `people` holds digests of the ids of the people in training.
+    `people` and `walks` hold digests of the training data, by which `evaluate` knows it.
     """
 
     angles: tuple[int, ...]
@@ -54,6 +55,7 @@ class Manifest:
     band: tuple[float, float] = (0.5, 0.5)
     min_familiarity: float = 0.0
     people: tuple[str, ...] = ()
+    walks: str = field(default="", repr=False)
     importance: tuple[float, ...] = (0.0,) * BLOCKS
     provenance: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
@@ -73,6 +75,7 @@ class Manifest:
             "calibration": finite(self.blend, self.slope, self.offset, self.min_familiarity),
             "band": len(self.band) == 2 and 0 <= self.band[0] <= self.band[1] <= 1,
             "people": all(isinstance(person, str) for person in self.people),
+            "walks": len(base64.b64decode(self.walks)) % 8 == 0,
             "importance": len(self.importance) == BLOCKS and finite(*self.importance),
             "provenance": isinstance(self.provenance, dict) and isinstance(self.scores, dict),
         }

@@ -110,6 +110,18 @@ class _Bootstrap:
         his = self._histograms(bins, RANK_BINS, ~female)
         return _Drawn(float(value), (hers * (his.cumsum(axis=1) - his / 2)).sum(axis=1))
 
+    def gain(self, first: Selection, second: Selection, among: Selection) -> _Drawn | None:
+        """The share of hits in `second` less that in `first`, on the same people in each draw."""
+        if not among.any():
+            return None
+        change = second.astype(int) - first
+        shares = self._histograms(change + 1, 3, among)
+        return _Drawn(float(change[among].mean()), shares[:, 2] - shares[:, 0])
+
+
+def _right(samples: Samples, answers: Answers) -> Selection:
+    return np.where(samples.female, answers.p_female >= 0.5, answers.p_female < 0.5)
+
 
 def _balanced(one: _Drawn | None, other: _Drawn | None) -> _Drawn | None:
     if one is None or other is None:
@@ -130,7 +142,7 @@ def _interval(drawn: _Drawn | None) -> Interval | None:
 def score(samples: Samples, answers: Answers, seed: int = 0) -> Scores:
     """Score the likelier gender of every walk; a walk with no probability counts as wrong."""
     female, everyone = samples.female, np.ones(len(samples), bool)
-    right = np.where(female, answers.p_female >= 0.5, answers.p_female < 0.5)
+    right = _right(samples, answers)
     turn = angle_between(answers.view, samples.view)
     draw = _Bootstrap(samples.person, seed)
     hers, his = draw.share(right, female), draw.share(right, ~female)
@@ -149,6 +161,21 @@ def score(samples: Samples, answers: Answers, seed: int = 0) -> Scores:
         answered_balanced_accuracy=_interval(_balanced(*answered)),
         view_accuracy=_interval(draw.share(close, samples.view_known)),
     )
+
+
+def difference(
+    samples: Samples, first: Answers, second: Answers, seed: int = 0
+) -> dict[str, Interval | None]:
+    """The scores of `second` less those of `first`, paired by person."""
+    draw = _Bootstrap(samples.person, seed)
+    rights = _right(samples, first), _right(samples, second)
+    hers, his = draw.gain(*rights, samples.female), draw.gain(*rights, ~samples.female)
+    return {
+        "ccr": _interval(draw.gain(*rights, np.ones(len(samples), bool))),
+        "balanced_accuracy": _interval(_balanced(hers, his)),
+        "recall_female": _interval(hers),
+        "recall_male": _interval(his),
+    }
 
 
 def breakdown(samples: Samples, answers: Answers, seed: int = 0) -> Breakdown:

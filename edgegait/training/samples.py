@@ -1,7 +1,6 @@
 """Labelled GEIs, which stay on disk until they are asked for."""
 
 import dataclasses
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from edgegait import energy
 from edgegait.errors import InputError
+from edgegait.model.manifest import Manifest
+from edgegait.training import identity
 
 BATCH = 512
 
@@ -23,6 +24,7 @@ class Samples:
     """One row per walk. Indexing with a mask or indices gives a cheap subset.
 
     `view` is 0 to 359 as seen; where `view_known` is false it is a model's estimate.
+    `source` is the path that a walk was read from, and `digest` stands for its content.
     `origin` names the data set within which a person's id is unique.
     """
 
@@ -31,9 +33,12 @@ class Samples:
     view: NDArray[np.int16]
     view_known: Selection
     condition: NDArray[np.str_]
+    source: NDArray[np.object_]
+    digest: NDArray[np.uint64]
     rows: NDArray[np.intp]
     read: Reader
     origin: str = "own"
+    simulated: bool = False
 
     @classmethod
     def of(
@@ -60,6 +65,8 @@ class Samples:
             view=column(view, np.int16),
             view_known=column(True, bool),
             condition=column("" if condition is None else condition, str),
+            source=column("", object),
+            digest=np.fromiter(map(identity.energy_digest, energies), np.uint64, count),
             rows=np.arange(count),
             read=lambda rows: np.divide(energies[rows], full, dtype=np.float32),
             origin=origin,
@@ -93,21 +100,33 @@ class Samples:
         """How many women and how many men there are."""
         return len(set(self.person[self.female])), len(set(self.person[~self.female]))
 
-    def identities(self) -> list[str]:
-        """The people as digests, which let a model remember them without listing names."""
-        return sorted(self._identity(person) for person in set(self.person))
+    def remembered(self, manifest: Manifest) -> Manifest:
+        """`manifest`, knowing these walks too."""
+        ids = () if self.simulated else (self._id(person) for person in set(self.person))
+        return dataclasses.replace(
+            manifest,
+            people=identity.public_only([*manifest.people, *ids]),
+            walks=identity.packed_walks(np.append(identity.known_walks(manifest), self.digest)),
+        )
 
-    def among(self, identities: Sequence[str]) -> Selection:
-        """Which walks are by the people whose digests are listed."""
-        listed = set(identities)
+    def seen_by(self, manifest: Manifest) -> Selection:
+        """The walks of everyone whom a model knows, by one of their walks or by their id."""
         people, index = np.unique(self.person, return_inverse=True)
-        return np.array([self._identity(person) in listed for person in people], bool)[index]
+        ids = set(manifest.people)
+        known = np.array([self._id(person) in ids for person in people], bool)
+        known[index[np.isin(self.digest, identity.known_walks(manifest))]] = True
+        return known[index]
 
-    def _identity(self, person: str) -> str:
-        return hashlib.sha256(f"{self.origin}/{person}".encode()).hexdigest()[:12]
+    def _id(self, person: str) -> str:
+        return identity.id_digest(self.origin, person)
+
+    def copies(self) -> Selection:
+        """The walks whose content stands earlier under another person."""
+        _, first, index = np.unique(self.digest, return_index=True, return_inverse=True)
+        return np.asarray(self.person != self.person[first][index])
 
     def folds(self, count: int, seed: int = 0) -> list[Selection]:
-        """Test masks that share out whole people, and each gender evenly."""
+        """Selections to test on, which share out whole people, and each gender evenly."""
         people, first, index = np.unique(self.person, return_index=True, return_inverse=True)
         order = np.random.default_rng(seed).permutation(len(people))
         order = order[np.argsort(~self.female[first][order], kind="stable")]

@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
-from model_parts import QUICK, figures
+from stick_figures import figures, quick_model
 
 from edgegait.model.compiler import compile_model
-from edgegait.training.fitting import fit
 
 
 @pytest.fixture(scope="session")
 def trained():
-    return fit(figures(range(12)), QUICK)
+    return quick_model()
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,10 @@
 import json
+import os
 import platform
 import shutil
 import subprocess
 import tarfile
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pytest
@@ -61,6 +63,16 @@ def test_manifest_text_stays_text(trained, tmp_path, capfd):
     (tmp_path / "x.so").write_bytes(compiler.compile_model(model))
     assert Model.load(tmp_path / "x.so").manifest.provenance[text] == text
     assert capfd.readouterr() == ("", "")
+
+
+def test_generating_code_leaves_other_threads_their_standard_error(trained, capfd):
+    written = 0
+    with ThreadPoolExecutor(1) as pool:
+        generating = pool.submit(generate, trained)
+        while wait([generating], 0.002).not_done:
+            written += os.write(2, b".")
+    assert generating.result()
+    assert capfd.readouterr().err == "." * written
 
 
 def test_compile_for_this_machine(model_path, trained, tmp_path, monkeypatch):

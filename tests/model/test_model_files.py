@@ -2,9 +2,7 @@ import dataclasses
 import json
 import subprocess
 import zipfile
-from pathlib import Path
 
-import numpy as np
 import pytest
 
 from edgegait.errors import ModelError
@@ -29,13 +27,6 @@ def test_a_saved_model_comes_back_the_same(trained, model_path, strangers):
     loaded = TrainedModel.load(model_path)
     assert loaded.manifest == trained.manifest
     assert loaded.predict_many(strangers.energies()) == trained.predict_many(strangers.energies())
-
-
-def test_format_version_1_still_opens():
-    model = Model.load(Path(__file__).with_name("version-1.model"))
-    ramp = np.linspace(0, 1, 128 * 88).reshape(128, 88)
-    assert model.manifest.angles == (0, 90)
-    assert model.predict(ramp, 90) == pytest.approx(("male", 0.021764, 90, None), abs=1e-5)
 
 
 def test_a_model_is_compiled_once_per_content(trained, model_path, monkeypatch, tmp_path):
@@ -67,6 +58,15 @@ def test_without_the_train_extra_the_compile_command_is_named(model_path, monkey
         ModelError, match=r"edgegait compile \S+small.model --target \w+ -o small.so"
     ):
         Model.load(model_path)
+
+
+@pytest.mark.parametrize(("machine", "installs"), [("x86_64", True), ("aarch64", False)])
+def test_compile_advises_an_install_only_where_it_helps(edgegait, monkeypatch, machine, installs):
+    monkeypatch.setattr(toolchain, "find_spec", lambda name: name != "tl2cgen")
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    status, _, err = edgegait("compile", "default")
+    assert (status, 'run pip install ".[train]"' in err) == (1, installs)
+    assert "on an x86-64 machine" in err
 
 
 def test_a_replaced_library_is_loaded_afresh_and_the_old_one_lives_on(
@@ -112,6 +112,8 @@ class TestDamage:
             {"angles": ["0); evil("]},
             {"angles": [45]},
             {"slope": None},
+            {"walks": "AAAA"},
+            {"walks": 5},
             {"band": [0.9, 0.1]},
         ],
     )

@@ -1,3 +1,4 @@
+import dataclasses
 import tarfile
 from pathlib import Path
 
@@ -71,8 +72,9 @@ def test_the_simulated_model_earns_its_stored_score_on_real_people(casia_b):
     normal = casia_b[casia_b.condition == "normal"]
     measured = score(normal, answer(model, normal).estimated)["balanced_accuracy"]
     assert measured == pytest.approx(model.manifest.scores["normal"]["balanced_accuracy"], abs=0.01)
-    assert not casia_b.among(model.manifest.people).any()
+    assert not casia_b.seen_by(model.manifest).any()
 
 
 def test_the_default_model_knows_whom_it_has_seen(casia_b):
-    assert casia_b.among(Model.load().manifest.people).all()
+    for samples in (casia_b, dataclasses.replace(casia_b, origin="own")):
+        assert samples.seen_by(Model.load().manifest).all()

@@ -26,6 +26,7 @@ def quick_recipes(monkeypatch):
         quick = dataclasses.replace(
             recipe,
             boosting={0: recipes.Boosting(2, 0.3, 20)},
+            parameters={**recipe.parameters, "min_child_weight": 0},
             coefficients=2,
             draws=min(recipe.draws, 200),
             shared_draws=300,

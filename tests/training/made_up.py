@@ -1,7 +1,11 @@
 """Tiny data sets for the tests. Their figures have wide hips if female, and lean with the angle."""
 
+from hashlib import sha256
+
 import cv2
 import numpy as np
+
+from edgegait.energy import gei
 
 
 def figure(female=False, view=90, phase=0.0, girth=0.0):
@@ -28,9 +32,12 @@ def save(path, picture):
 
 
 def save_gei(path, **looks):
-    from edgegait.energy import gei
-
-    return save(path, np.rint(gei(stride(6, **looks)) * 255).astype(np.uint8))
+    """A faint mark, made from its last folders and name, sets each picture apart."""
+    picture = np.rint(gei(stride(6, **looks)) * 255).astype(np.uint8)
+    picture[40, 40:48] -= (
+        np.frombuffer(sha256("/".join(path.parts[-3:]).encode()).digest()[:8], np.uint8) % 16
+    )
+    return save(path, picture)
 
 
 def save_stride(folder, masks):

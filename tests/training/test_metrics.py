@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import beta
+from scipy.stats import beta, bootstrap
 from sklearn import metrics as oracle
 
 from edgegait.training.evaluation import published
-from edgegait.training.metrics import Answers, breakdown, calibration, score
+from edgegait.training.metrics import Answers, breakdown, calibration, difference, score
 from edgegait.training.samples import Samples
 
 
@@ -48,6 +48,18 @@ def test_intervals_count_people_not_walks(right, women, walks_each):
     recall = score(walks(person, True), answers(person < right))["recall_female"]
     jeffreys = beta(right + 0.5, women - right + 0.5).ppf([0.025, 0.975])
     assert [recall["low"], recall["high"]] == pytest.approx(jeffreys, abs=0.06 / women**0.5)
+
+
+def test_a_paired_difference_agrees_with_scipys_and_is_tighter_than_either_score():
+    random = np.random.default_rng(0)
+    first = random.random(400) < 0.7
+    second = first | (random.random(400) < 0.15)
+    samples = walks(np.repeat(np.arange(400), 3), True)
+    gain = difference(samples, *(answers(one.repeat(3)) for one in (first, second)))["ccr"]
+    expected = bootstrap([second.astype(int) - first], np.mean, random_state=0).confidence_interval
+    assert [gain["low"], gain["high"]] == pytest.approx(list(expected), abs=0.007)
+    alone = score(samples, answers(first.repeat(3)))["ccr"]
+    assert 0 < gain["low"] < gain["high"] < gain["low"] + (alone["high"] - alone["low"]) / 1.5
 
 
 def test_one_gender_has_no_balanced_score_and_no_probability_is_wrong():

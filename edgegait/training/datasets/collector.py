@@ -3,8 +3,9 @@
 import csv
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import cv2
@@ -18,11 +19,33 @@ from edgegait.training.datasets import labels
 from edgegait.training.datasets.company import Company
 from edgegait.training.datasets.listing import HEADINGS, REQUIRED, TABLE, VERSION
 from edgegait.training.datasets.locks import locked
-from edgegait.training.datasets.tables import Row, Sheet, plain, read_rows, read_sheets
+from edgegait.training.datasets.tables import Row, Sheet, plain, read_sheets, rows_of
 
 COLUMNS = ("path", "person", "gender", "view", "condition", "estimated_view", "version")
-# A spreadsheet would run text that began with = + - or @.
-NAME = re.compile(r"\w[\w .'-]{0,63}")
+MAX_NAME = 64
+# Beside letters, marks, digits and other scripts' punctuation. The last two join letters.
+NAME_SIGNS = " _.,'-()&\u200c\u200d"
+PICTURE = re.compile(r"([^/\\.]+)/\d{4,}\.png")
+
+
+def _name(text: str, option: str) -> str:
+    """`text` as it is stored. A spreadsheet would run a cell that began with = + - or @."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+
+    def allowed(sign: str) -> bool:
+        kind = unicodedata.category(sign)[0]
+        return kind in "LMN" or sign in NAME_SIGNS or (kind == "P" and not sign.isascii())
+
+    if not (len(text) <= MAX_NAME and re.match(r"\w", plain(text)) and all(map(allowed, text))):
+        raise InputError(
+            f"the {option} takes up to {MAX_NAME} letters, digits, spaces and _ . , ' - ( ) &, "
+            f"beginning with a letter or digit, not {text!r}"
+        )
+    return text
+
+
+def _utf_8(content: bytes) -> str:
+    return content.decode("utf-8-sig")
 
 
 class Collector(Output):
@@ -43,13 +66,8 @@ class Collector(Output):
         in_company: bool = False,
         on_saved: Callable[[Path, Walk], None] = lambda path, walk: None,
     ) -> None:
-        person, condition = person.strip(), condition.strip()
-        for option, text in (("person", person), ("condition", condition or "normal")):
-            if not NAME.fullmatch(text):
-                raise InputError(
-                    f"the {option} takes up to 64 letters, digits, spaces and _ . ' -, "
-                    f"beginning with a letter or digit, not {text!r}"
-                )
+        person = _name(person, "person")
+        condition = _name(condition, "condition") if condition.strip() else ""
         if plain(gender) not in labels.WORDS:
             raise InputError(f"the gender must be female or male, not {gender!r}")
         self.folder, self.table = folder, folder / TABLE
@@ -63,9 +81,8 @@ class Collector(Output):
         }
         self._company = None if in_company else Company()
         self._on_saved = on_saved
-        if self.table.exists():
-            rows = [*read_rows(self.table, HEADINGS, REQUIRED), Row("--gender", self._cells)]
-            labels.genders(rows, {plain(person)}, None)
+        rows = [*rows_of([self._sheet()], HEADINGS), Row("--gender", self._cells)]
+        labels.genders(rows, {plain(person)}, None)
 
     def open(self, cameras: Sequence[Camera]) -> None:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -83,7 +100,7 @@ class Collector(Output):
         # Several cameras may collect into one folder.
         with locked(self.folder):
             sheet = self._sheet()
-            picture = self._save_picture(walk, {cell for row in sheet.grid for cell in row})
+            picture = self._save_picture(walk, sheet)
             estimated = "" if self._cells["view"] or walk.view is None else str(walk.view)
             self._add_row(sheet, {"path": picture, "estimated_view": estimated, **self._cells})
         self.saved += 1
@@ -91,12 +108,29 @@ class Collector(Output):
 
     def _sheet(self) -> Sheet:
         """The table as it is now: its owner may have edited it."""
-        if self.table.exists():
-            return read_sheets(self.table, HEADINGS, REQUIRED)[0]
-        return Sheet(TABLE, [list(COLUMNS)], 1, {name: at for at, name in enumerate(COLUMNS)})
+        if not self.table.exists():
+            return Sheet(TABLE, [list(COLUMNS)], 1, {name: at for at, name in enumerate(COLUMNS)})
+        try:
+            return read_sheets(self.table, HEADINGS, REQUIRED, decode=_utf_8)[0]
+        except UnicodeDecodeError as error:
+            raise InputError(f"to add to {self.table}, save it as CSV in UTF-8") from error
 
-    def _save_picture(self, walk: Walk, listed: set[str]) -> str:
-        own = re.sub(r"\W+", "-", plain(self._cells["person"]))
+    def _own_folder(self, sheet: Sheet) -> str:
+        """A folder that holds nobody else's walks, so that deleting it erases only this person."""
+        person = plain(self._cells["person"])
+        theirs, taken = [], set()
+        for row in rows_of([sheet], HEADINGS):
+            if plain(row.cells["person"]) != person:
+                taken.add(plain(re.split(r"[/\\]", row.cells["path"].removeprefix("./"))[0]))
+            elif picture := PICTURE.fullmatch(row.cells["path"]):
+                theirs.append(picture[1])
+        # Any file system takes these characters, and 255 bytes of them.
+        name = re.sub(r'[./\\:*?"<>|]', "_", person)[:60].strip()
+        names = chain(theirs, [name], (f"{name} ({number})" for number in count(2)))
+        return next(one for one in names if plain(one) not in taken)
+
+    def _save_picture(self, walk: Walk, sheet: Sheet) -> str:
+        own, listed = self._own_folder(sheet), {cell for row in sheet.grid for cell in row}
         (self.folder / own).mkdir(exist_ok=True)
         names = (f"{own}/{number:04}.png" for number in count(1))
         name = next(n for n in names if n not in listed and not (self.folder / n).exists())

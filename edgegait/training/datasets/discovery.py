@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -20,6 +21,8 @@ logger = logging.getLogger(__name__)
 OFFICIAL_LABELS = {"ou-mvlp": "subject_info_oumvlp", "casia-b": "subjects-info-pub"}
 OFFICIAL_SPLIT = "id_list"
 LABEL_WORDS = ("subject", "label", "gender")
+SIMULATED_SPLIT = b"# Simulated people"
+SIMULATED_NAME = re.compile(r"sim\d+-\d{5}")
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Found:
     origin: str
     listing: Listing
     tables: list[Path]
+    simulated: bool = False
 
 
 def discover(
@@ -40,7 +44,17 @@ def discover(
         raise InputError(f"{data} does not exist")
     table = data if layouts.is_table(data.name) and data.is_file() else _own_table(data)
     folder = cache_folder(data, cache, beside=table is not None)
-    return _from_table(table) if table else _from_names(data, folder, progress), folder
+    found = _from_table(table) if table else _from_names(data, folder, progress)
+    if _is_simulated(data, found):
+        found.layout, found.simulated = f"simulated people, laid out as {found.layout}", True
+    return found, folder
+
+
+def _is_simulated(data: Path, found: Found) -> bool:
+    """`simulate` marks its split file, or else its people's names."""
+    if found.origin == "ou-mvlp":
+        return any(SIMULATED_SPLIT in file.read_bytes() for file in split_files(data, found))
+    return all(SIMULATED_NAME.fullmatch(entry.person) for entry in found.listing.entries)
 
 
 def _own_table(data: Path, tables: Iterable[Path] | None = None) -> Path | None:

@@ -36,6 +36,7 @@ class Extracted(NamedTuple):
     stamp: str
     energies: list[bytes]
     views: list[int | None]
+    digests: list[int]
     skipped: list[Skip]
 
 
@@ -45,6 +46,7 @@ class Record(NamedTuple):
     stamp: str
     rows: list[int]
     views: list[int | None]
+    digests: list[int]
     skipped: list[Skip]
 
 
@@ -115,7 +117,7 @@ class EnergyCache:
         execute = self._database.execute
         with self._guarded(), self._database:
             execute("BEGIN IMMEDIATE")
-            for path, stamp, energies, views, skipped in batch:
+            for path, stamp, energies, views, digests, skipped in batch:
                 key = os.fsencode(path)
                 if known := execute("SELECT * FROM sources WHERE path = ?", (key,)).fetchone():
                     if known[1] == stamp:
@@ -127,9 +129,9 @@ class EnergyCache:
                     execute("INSERT INTO energies VALUES (NULL, ?)", (pixels,)).lastrowid or 0
                     for pixels in energies
                 ]
-                text = json.dumps([rows, views, skipped])
+                text = json.dumps([rows, views, skipped, *digests])
                 execute("INSERT INTO sources VALUES (?, ?, ?)", (key, stamp, text))
-                records[path] = Record(stamp, rows, views, skipped)
+                records[path] = Record(stamp, rows, views, digests, skipped)
         return records
 
     def _erase(self, key: bytes) -> None:
@@ -153,5 +155,5 @@ class EnergyCache:
 
 
 def _record(stamp: str, text: str) -> Record:
-    rows, views, skipped = json.loads(text)
-    return Record(stamp, rows, views, [Skip(*skip) for skip in skipped])
+    rows, views, skipped, *digests = json.loads(text)
+    return Record(stamp, rows, views, digests, [Skip(*skip) for skip in skipped])

@@ -1,5 +1,6 @@
 """From pictures, folders of silhouettes and clips to GEIs, in parallel."""
 
+import hashlib
 import os
 import stat
 import threading
@@ -9,6 +10,7 @@ from functools import partial
 from itertools import chain, islice
 
 import cv2
+import numpy as np
 
 from edgegait.config import Config
 from edgegait.energy import fit_energy, gei
@@ -30,6 +32,7 @@ from edgegait.training.datasets.stamps import (
     front_end_stamp,
     stamp,
 )
+from edgegait.training.identity import content_digest, energy_digest
 from edgegait.training.progress import Progress, no_progress
 from edgegait.workers import parallel_map
 
@@ -62,7 +65,7 @@ class _Extractor:
         """Extract those of `paths` that are new or have changed."""
         fresh = []
         for path in paths:
-            found = Extracted(path, "", [], [], [])
+            found = Extracted(path, "", [], [], [], [])
             try:
                 current, read = self._inspect(path)
                 if path in self.known and self.known[path].stamp == current:
@@ -95,7 +98,8 @@ class _Extractor:
 
     def _picture(self, found: Extracted) -> None:
         if (picture := _read(found.path, "empty_picture", found.skipped)) is not None:
-            _keep(found, fit_energy(picture))
+            energy = fit_energy(picture)
+            _keep(found, energy, energy_digest(energy))
 
     def _folder(self, paths: list[str], found: Extracted) -> None:
         frames = (_read(path, "empty_frame", found.skipped) for path in paths)
@@ -106,17 +110,20 @@ class _Extractor:
         elif not pictures.is_silhouette(first[-1]):
             found.skipped.append(Skip("not_silhouettes", found.path))
         else:
-            _keep(found, gei(chain(first, masks)))
+            _keep(found, gei(chain(first, masks)), content_digest(map(np.ndarray.tobytes, first)))
 
     def _clip(self, found: Extracted) -> None:
         from edgegait.pipeline import Pipeline
         from edgegait.sources import open_source
 
         company = Company()
+        # From the file, not its GEIs, which change with the settings and with edgegait.
+        with open(found.path, "rb") as file:
+            digest = content_digest([hashlib.file_digest(file, "sha256").digest()])
 
         def on_walk(walk: Walk) -> None:
             if company.alone(walk.track):
-                _keep(found, walk.energy, walk.view)
+                _keep(found, walk.energy, digest, walk.view)
             else:
                 found.skipped.append(Skip("in_company", f"{found.path} track {walk.track}"))
 
@@ -131,9 +138,10 @@ class _Extractor:
             found.skipped.append(Skip("no_walk", found.path))
 
 
-def _keep(found: Extracted, energy: Energy, view: int | None = None) -> None:
+def _keep(found: Extracted, energy: Energy, digest: int, view: int | None = None) -> None:
     found.energies.append(encode(energy))
     found.views.append(view)
+    found.digests.append(digest)
 
 
 def _tasks(paths: Sequence[str]) -> list[list[str]]:

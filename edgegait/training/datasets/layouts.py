@@ -13,6 +13,7 @@ from edgegait.training.datasets import tables
 from edgegait.training.datasets.downloads import is_archive
 
 MAX_DEPTH = 8
+LAST_TRAINING_ID = 10305
 CONDITIONS = {"nm": "normal", "bg": "bag", "cl": "coat"}
 
 
@@ -116,3 +117,7 @@ def origin_of(entry: Entry) -> str | None:
     """The public set that a listed walk comes from, going by its path and person."""
     found = match(entry.path, os.path.isdir(entry.path))
     return found[0].origin if found and str(int(found[1]["person"])) == entry.person else None
+
+
+def is_ou_mvlp_test_id(person: str) -> bool:
+    return int(person) % 2 == 0 or int(person) > LAST_TRAINING_ID

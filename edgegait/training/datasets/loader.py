@@ -17,7 +17,7 @@ from edgegait.training.datasets.discovery import Found, discover, label_files, s
 from edgegait.training.datasets.energy_cache import EnergyCache, Record
 from edgegait.training.datasets.extraction import extract
 from edgegait.training.datasets.labels import Codes, genders, label_rows, read_split
-from edgegait.training.datasets.layouts import Entry
+from edgegait.training.datasets.layouts import LAST_TRAINING_ID, Entry, is_ou_mvlp_test_id
 from edgegait.training.datasets.skips import Skip
 from edgegait.training.datasets.tables import plain
 from edgegait.training.progress import Progress, no_progress
@@ -26,8 +26,6 @@ from edgegait.training.samples import Samples, Selection
 logger = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
-
-LAST_TRAINING_ID = 10305
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,7 @@ class Dataset:
             "name": self.name,
             "origin": self.samples.origin,
             "layout": self.layout,
+            "simulated": self.samples.simulated,
             "women": women,
             "men": men,
             "walks": len(self.samples),
@@ -91,7 +90,7 @@ def load(
     paths = [entry.path for entry in entries]
     records = extract(paths, store, config=config, threads=threads, progress=progress)
     skipped += [skip for path in paths for skip in records[path].skipped]
-    samples = _samples(entries, records, female, store, found.origin)
+    samples = _samples(entries, records, female, store, found)
     with atomic_path(listed := folder / "skipped.txt") as partial:
         lines = "".join(f"{why}\t{what}\n" for why, what in skipped)
         partial.write_text(lines, "utf-8", "surrogateescape")
@@ -134,7 +133,7 @@ def _sides(data: Path, found: Found, split: PathLike | bool) -> dict[str, bool]:
         return read_split(files[0])
     logger.warning("found no ID_list.csv: odd ids up to %d train, the rest test", LAST_TRAINING_ID)
     people = {entry.person for entry in found.listing.entries}
-    return {one: int(one) % 2 == 0 or int(one) > LAST_TRAINING_ID for one in people}
+    return {one: is_ou_mvlp_test_id(one) for one in people}
 
 
 def _people(why: skips.Why, people: Iterable[str]) -> list[Skip]:
@@ -150,7 +149,7 @@ def _samples(
     records: dict[str, Record],
     female: dict[str, bool],
     cache: EnergyCache,
-    origin: str,
+    found: Found,
 ) -> Samples:
     walks = [
         (entry, row, view)
@@ -165,9 +164,14 @@ def _samples(
         view=np.array([view for _, _, view in walks], np.int16),
         view_known=np.array([entry.view is not None for entry, _, _ in walks], bool),
         condition=np.array([entry.condition for entry, _, _ in walks], str),
+        source=np.array([entry.path for entry, _, _ in walks], object),
+        digest=np.array(
+            [one for entry in entries for one in records[entry.path].digests], np.uint64
+        ),
         rows=np.array([row for _, row, _ in walks], np.intp),
         read=cache.read,
-        origin=origin,
+        origin=found.origin,
+        simulated=found.simulated,
     )
     if (unknown := samples.view < 0).any():
         from edgegait.model import Model

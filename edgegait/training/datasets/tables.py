@@ -9,8 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
-
 from edgegait.errors import InputError
 from edgegait.extras import require
 
@@ -19,6 +17,8 @@ SUFFIXES = (".csv", ".tsv", ".txt", *SPREADSHEETS)
 SEPARATORS = ",;\t| "
 MAX_BYTES = 64 << 20
 HEADER_ROWS = 200
+# Dashes and apostrophes as a word processor sets them.
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2018\u2019", "--''")
 
 Grid = list[list[str]]
 # For each column, the headings that it may have, best first.
@@ -41,18 +41,28 @@ class Sheet(NamedTuple):
     columns: dict[str, int]
 
 
+def _any_encoding(content: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    return (
+        UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    )
+
+
 def read_sheets(
     path: Path,
     headings: Headings,
     required: Sequence[str],
     is_data: Callable[[list[str]], bool] | None = None,
+    decode: Callable[[bytes], str] = _any_encoding,
 ) -> list[Sheet]:
     """The sheets that have the `required` columns, below whatever title or comments.
 
     A table with no header is taken in the order of `required` if `is_data` accepts a row of it.
     """
     sheets: list[Sheet] = []
-    for name, readings in _readings(path).items():
+    parts = _readings(path, decode)
+    for name, readings in parts.items():
         # NumPy writes its header as a comment, but a real header outranks any comment.
         found = (
             _headed(name, grid, headings, required, comments)
@@ -62,7 +72,7 @@ def read_sheets(
         sheets += islice(filter(None, found), 1)
     if not sheets and is_data:
         columns = {column: position for position, column in enumerate(required)}
-        for name, readings in _readings(path).items():
+        for name, readings in parts.items():
             for grid in readings():
                 if is_data(next(filter(_holds_data, grid), [])):
                     return [Sheet(name, grid, 0, columns)]
@@ -77,9 +87,13 @@ def read_rows(
     required: Sequence[str],
     is_data: Callable[[list[str]], bool] | None = None,
 ) -> Iterator[Row]:
-    """The rows of `read_sheets`, less empty ones, comments and repeats of the header."""
+    return rows_of(read_sheets(path, headings, required, is_data), headings)
+
+
+def rows_of(sheets: Sequence[Sheet], headings: Headings) -> Iterator[Row]:
+    """The sheets' rows, less empty ones, comments and repeats of the header."""
     absent = dict.fromkeys(headings, "")
-    for name, grid, start, columns in read_sheets(path, headings, required, is_data):
+    for name, grid, start, columns in sheets:
         for number, row in enumerate(grid[start:], start + 1):
             if _holds_data(row) and not (start and row == grid[start - 1]):
                 cells = {column: row[at] for column, at in columns.items() if at < len(row)}
@@ -88,8 +102,8 @@ def read_rows(
 
 def plain(text: str) -> str:
     """A cell without case, width, spreadsheet quoting or a whole number's padding."""
-    text = unicodedata.normalize("NFKC", text).casefold().strip("=\"' \u200b\ufeff")
-    text = " ".join(text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-").split())
+    text = unicodedata.normalize("NFKC", text).casefold().translate(_TYPOGRAPHY)
+    text = " ".join(text.strip("=\"' \u200b\ufeff").split())
     if re.fullmatch(r"[1-9]\d{0,2}([, ']\d{3})+", text):
         return re.sub(r"\D", "", text)
     if re.fullmatch(r"[-+]?\d(\.\d+)?e[-+]0?\d", text):
@@ -103,7 +117,9 @@ def _holds_data(row: list[str]) -> bool:
     return any(row) and not re.match(r"#(?!\d)", row[0])
 
 
-def _readings(path: Path) -> dict[str, Callable[[], Iterator[Grid]]]:
+def _readings(
+    path: Path, decode: Callable[[bytes], str]
+) -> dict[str, Callable[[], Iterator[Grid]]]:
     """Each sheet's name, and the ways of cutting it into cells."""
     try:
         with path.open("rb") as file:
@@ -115,8 +131,8 @@ def _readings(path: Path) -> dict[str, Callable[[], Iterator[Grid]]]:
     if path.suffix.lower() in SPREADSHEETS:
         grids = _workbook(path, content).items()
         return {f"{path} sheet {title}": [grid].__iter__ for title, grid in grids}
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
-    return {str(path): lambda: _cuts(text or "")}
+    text = decode(content)
+    return {str(path): lambda: _cuts(text)}
 
 
 def _cuts(text: str) -> Iterator[Grid]:

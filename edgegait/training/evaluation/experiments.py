@@ -1,19 +1,20 @@
 """Who is scored, by which model: the rules that keep trained-on people out of a score."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from edgegait.model import Model
 from edgegait.model.boosters import TrainedModel
 from edgegait.training.datasets import Dataset
 from edgegait.training.evaluation.outcomes import (
+    Outcome,
     Predictor,
     UnscorableError,
     answer,
     cross_validate,
 )
-from edgegait.training.evaluation.results import Result, summarise
+from edgegait.training.evaluation.results import Result, compare, summarise
 from edgegait.training.progress import Progress, no_progress
 from edgegait.training.samples import Samples
 
@@ -23,11 +24,11 @@ FOLDS = 5
 
 
 class Experiment(NamedTuple):
-    """`samples` are the walks scored. `model` is the one model scored, if there was a split."""
+    """`model` is the one that a recipe made, if there was a split."""
 
     result: Result
-    samples: Samples
-    model: TrainedModel | None
+    outcome: Outcome
+    model: TrainedModel | None = None
 
 
 def load_stored(name: str | None) -> Predictor:
@@ -37,25 +38,33 @@ def load_stored(name: str | None) -> Predictor:
 
 def score_stored(
     dataset: Dataset,
-    model: Predictor,
-    name: str,
+    models: Mapping[str, Predictor],
     include_seen: bool = False,
     seed: int = 0,
     progress: Progress = no_progress,
-) -> Result:
-    """Score the data's test people, or everyone, less those whom the model trained on."""
+) -> list[Experiment]:
+    """Score the data's test people, or everyone, less those whom any of the models trained on.
+
+    Each model after the first is compared with the first.
+    """
     samples, protocol = dataset.samples, "people that it did not train on"
     if dataset.tested is not None:
         samples, protocol = samples[dataset.tested], "the split's test people"
-    unseen = not (include_seen and samples.among(model.manifest.people).any())
-    if unseen:
-        samples = strangers(
-            samples, model, "cross-validate a recipe with --preset default, or add --include-seen"
-        )
-    else:
-        protocol = "people that it trained on are included"
-    outcome = answer(model, samples, progress)
-    return summarise(outcome, name, protocol, dataset.describe(), unseen=unseen, seed=seed)
+    if not include_seen:
+        remedy = "cross-validate a recipe with --preset default, or add --include-seen"
+        for name, model in models.items():
+            samples = strangers(samples, model, name, remedy)
+    scored: list[Experiment] = []
+    for name, model in models.items():
+        outcome = answer(model, samples, progress)
+        unseen = not samples.seen_by(model.manifest).any()
+        how = protocol if unseen else "people that it trained on are included"
+        result = summarise(outcome, name, how, dataset, unseen=unseen, seed=seed)
+        if scored:
+            first = scored[0]
+            result["difference"] = compare(first.outcome, outcome, first.result["subject"], seed)
+        scored.append(Experiment(result, outcome))
+    return scored
 
 
 def score_recipe(
@@ -73,30 +82,32 @@ def score_recipe(
     """
     samples = dataset.samples if dataset.tested is None else dataset.sides()[1]
     if base:
-        samples = strangers(samples, base, "or adapt another model")
+        samples = strangers(samples, base, "the base model", "or adapt another model")
     if dataset.tested is None:
-        model = None
-        outcome = cross_validate(samples, train, folds or FOLDS, seed, progress)
-        protocol = (
-            f"{min(folds or FOLDS, sum(samples.headcount()))}-fold cross-validation by person"
-        )
+        if (copies := samples.copies()).any():
+            logger.warning(
+                "not scoring walks that are copies of another person's: %d", copies.sum()
+            )
+        model, samples, folds = None, samples[~copies], folds or FOLDS
+        outcome = cross_validate(samples, train, folds, seed, progress)
+        protocol = f"{min(folds, sum(samples.headcount()))}-fold cross-validation by person"
     else:
         model = train(dataset.sides()[0], "Training")
+        samples = strangers(samples, model, "the model", "not copies of their walks")
         outcome = answer(model, samples, progress)
         protocol = "trained on the split's training people, scored on its test people"
-    result = summarise(outcome, name, protocol, dataset.describe(), seed=seed)
-    return Experiment(result, samples, model)
+    return Experiment(summarise(outcome, name, protocol, dataset, seed=seed), outcome, model)
 
 
-def strangers(samples: Samples, model: Predictor, remedy: str) -> Samples:
+def strangers(samples: Samples, model: Predictor, name: str, remedy: str) -> Samples:
     """The walks of the people whom `model` has not trained on."""
-    seen = samples.among(model.manifest.people)
+    seen = samples.seen_by(model.manifest)
     people = sum(samples[seen].headcount())
     if seen.all():
         raise UnscorableError(
-            f"the model trained on all {people:,} of these people, so they cannot be scored as "
+            f"{name} trained on all {people:,} of these people, so they cannot be scored as "
             f"unseen: use other people, {remedy}"
         )
     if people:
-        logger.warning("not scoring the people that the model trained on: %d", people)
+        logger.warning("not scoring the people that %s trained on: %d", name, people)
     return samples[~seen]

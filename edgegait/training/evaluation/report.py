@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -21,19 +21,22 @@ from edgegait.training.evaluation.results import Result
 BLUE, ORANGE, GREY = "#1f66a8", "#d9730d", "#6b7280"
 
 
-def write_report(result: Result, path: Path) -> None:
+def write_report(results: Sequence[Result], path: Path) -> None:
     source = files(__package__).joinpath("report.html").read_text("utf-8")
     page = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
-    text = page.render(
-        result=result,
-        tables=scoreboard.tables(result, narrow=False),
-        comparisons=scoreboard.comparisons(result),
-        by_angle=_plot(_by_angle, result, (10, 4)),
-        calibration=_plot(_calibration, result, (4.8, 4.4)) if result["calibration"] else None,
-        blocks=_plot(_blocks, result, (4.8, 4.4)),
-    )
+    text = page.render(results=results, section=_section)
     with atomic_path(path) as partial:
         partial.write_text(text, "utf-8", "replace")
+
+
+def _section(result: Result) -> dict[str, object]:
+    return {
+        "tables": scoreboard.tables(result, narrow=False),
+        "comparisons": scoreboard.comparisons(result),
+        "by_angle": _plot(_by_angle, result, (10, 4)),
+        "calibration": _plot(_calibration, result, (4.8, 4.4)) if result["calibration"] else None,
+        "blocks": _plot(_blocks, result, (4.8, 4.4)),
+    }
 
 
 def _plot(draw: Callable[[Axes, Result], None], result: Result, size: tuple[float, float]) -> str:
@@ -61,6 +64,15 @@ def _by_angle(axes: Axes, result: Result) -> None:
             ).T
             spread = (values - low, high - values)
             axes.errorbar(views, values, spread, fmt="o", color=colour, elinewidth=1, label=label)
+    if result["comparable_with_paper"]:
+        _published(axes)
+    last = max(270, *result["angle_estimated"]["by_view"])
+    axes.set(xlabel="Viewing angle (degrees)", ylabel="CCR", xticks=range(0, last + 1, 15))
+    axes.grid(axis="y", alpha=0.3)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
+
+
+def _published(axes: Axes) -> None:
     # No angle between 90 and 180 was published, so no line is drawn across.
     views = np.insert(np.array(published.VIEWS, float), 7, np.nan)
     for label, ccrs, style, colour in (
@@ -69,10 +81,6 @@ def _by_angle(axes: Axes, result: Result) -> None:
     ):
         values = np.insert(list(ccrs.values()), 7, np.nan)
         axes.plot(views, values, style, color=colour, linewidth=1, label=label)
-    last = max(270, *result["angle_estimated"]["by_view"])
-    axes.set(xlabel="Viewing angle (degrees)", ylabel="CCR", xticks=range(0, last + 1, 15))
-    axes.grid(axis="y", alpha=0.3)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
 
 
 def _calibration(axes: Axes, result: Result) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from edgegait.training.evaluation.results import Result
-from edgegait.training.metrics import VIEW_TOLERANCE, Breakdown, Scores
+from edgegait.training.evaluation.results import Difference, Result
+from edgegait.training.metrics import VIEW_TOLERANCE, Breakdown, Interval, Scores
 
 # For each score: its name in full, and as a column's heading.
 NAMES = {
@@ -55,7 +55,26 @@ def tables(result: Result, *, narrow: bool) -> list[Table]:
     modes = {"Angle given": result["angle_given"], "Angle estimated": result["angle_estimated"]}
     shown = {title: breakdown for title, breakdown in modes.items() if breakdown}
     overall = side_by_side({title: breakdown["all"] for title, breakdown in shown.items()})
-    return [overall, *(_groups(title, breakdown, narrow) for title, breakdown in shown.items())]
+    groups = [_groups(title, breakdown, narrow) for title, breakdown in shown.items()]
+    paired = [_paired(result["difference"])] if result["difference"] else []
+    return [overall, *paired, *groups]
+
+
+def _paired(difference: Difference) -> Table:
+    modes = {
+        "Angle given": difference["angle_given"],
+        "Angle estimated": difference["angle_estimated"],
+    }
+    shown = {title: gains for title, gains in modes.items() if gains}
+
+    def cell(gain: Interval | None) -> str:
+        return "{value:+.3f} ({low:+.2f} to {high:+.2f})".format(**gain) if gain else "-"
+
+    rows = [
+        [NAMES[key][0], *(cell(gains[key]) for gains in shown.values())]
+        for key in difference["angle_estimated"]
+    ]
+    return Table(f"Gain over {difference['against']}, paired by person", ["", *shown], rows)
 
 
 def _groups(title: str, breakdown: Breakdown, narrow: bool) -> Table:

@@ -38,8 +38,7 @@ def adapt(
     """Add trees to the forests that answer at these walks' angles; the rest stay as they are."""
     trainer.require_both_genders(samples)
     manifest = dataclasses.replace(
-        base.manifest,
-        people=tuple(sorted({*base.manifest.people, *samples.identities()})),
+        samples.remembered(base.manifest),
         provenance={"base": base.manifest.provenance, "seed": seed},
         scores={},
     )

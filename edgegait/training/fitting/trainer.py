@@ -12,6 +12,7 @@ from edgegait.errors import ModelError
 from edgegait.model.angles import binned
 from edgegait.model.boosters import TrainedModel, block_importance, gender_margins
 from edgegait.model.manifest import Manifest
+from edgegait.model.trees import splits
 from edgegait.training.fitting.boosting import Forests
 from edgegait.training.fitting.calibration import NARROWEST_BAND, calibrated
 from edgegait.training.fitting.gender_forests import gender_forests
@@ -36,7 +37,6 @@ def fit(
         recipe.blocks,
         recipe.coefficients,
         recipe.blend,
-        people=tuple(samples.identities()),
         provenance={"recipe": recipe.name, "seed": seed},
         band=NARROWEST_BAND if recipe.calibration_folds else (0.5, 0.5),
     )
@@ -46,7 +46,24 @@ def fit(
         *(partial(gender_forests, samples, recipe, angle, folds) for angle in manifest.angles),
     ]
     shared, *by_angle = run_jobs(jobs, seed, threads, progress)
-    return assembled(manifest, shared, by_angle, samples, folds)
+    _require_splits(manifest.angles, by_angle, recipe)
+    return assembled(samples.remembered(manifest), shared, by_angle, samples, folds)
+
+
+def _require_splits(angles: Sequence[int], by_angle: Sequence[Forests], recipe: Recipe) -> None:
+    constant = [
+        str(angle)
+        for angle, forests in zip(angles, by_angle, strict=True)
+        if not splits(forests[0])
+    ]
+    if constant:
+        weight = recipe.parameters.get("min_child_weight", 1)
+        other = "" if recipe.draws else ", or use the default preset"
+        raise ModelError(
+            f"cannot train: at {', '.join(constant)} degrees no tree found a split, so everyone "
+            f"would get the same answer. The {recipe.name} preset's min_child_weight of {weight:g} "
+            f"needs more walks by each gender at each angle: add people{other}"
+        )
 
 
 def require_both_genders(samples: Samples) -> None:

@@ -3,8 +3,8 @@ import json
 
 import numpy as np
 import pytest
-from model_parts import QUICK, accuracy, figures
 from scipy.special import expit
+from stick_figures import QUICK, accuracy, figures, quick_model
 
 from edgegait.errors import InputError, ModelError
 from edgegait.model.boosters import margins
@@ -22,14 +22,24 @@ from edgegait.training.recipes import PAPER, Boosting, preset
 from edgegait.training.samples import Samples
 
 
+@pytest.fixture
+def trained():
+    return quick_model()
+
+
+@pytest.fixture
+def strangers():
+    return figures(np.arange(100, 120))
+
+
 def stored(model):
     return [bytes(forest.save_raw()) for forest in model.forests]
 
 
 def test_it_learns_and_remembers_whom_from(trained, strangers):
     assert accuracy(trained, strangers) == 1
-    assert figures(range(12)).among(trained.manifest.people).all()
-    assert not strangers.among(trained.manifest.people).any()
+    assert figures(range(12)).seen_by(trained.manifest).all()
+    assert not strangers.seen_by(trained.manifest).any()
     importance = np.reshape(trained.manifest.importance, (16, 11))
     assert importance[:4].sum() > 0.9, "the hair is all that differs"
 
@@ -54,6 +64,11 @@ def test_the_paper_preset_is_table_1_on_plain_features():
     assert (manifest.slope, manifest.offset, manifest.band, manifest.blend) == (1, 0, (0.5, 0.5), 0)
     table = angle_table(samples, PAPER, 90, np.random.default_rng(0))
     assert np.array_equal(table.features, samples.features(range(176), 10))
+
+
+def test_a_model_that_would_answer_everyone_alike_is_refused():
+    with pytest.raises(ModelError, match=r"at 0, 90 degrees no tree found a split.*add people"):
+        fit(figures(range(6)), dataclasses.replace(PAPER, coefficients=1, shared_draws=50))
 
 
 def test_presets_are_checked():
@@ -111,7 +126,8 @@ def test_adapting_learns_the_new_place_and_leaves_other_angles(trained):
     assert accuracy(adapted, place(range(300, 320))) > 0.9
     assert stored(trained) == before
     assert stored(adapted)[1:5] == before[1:5]
-    assert len(adapted.manifest.people) == 62
+    assert figures(range(12)).seen_by(adapted.manifest).all()
+    assert place(range(200, 250)).seen_by(adapted.manifest).all()
 
 
 @pytest.mark.parametrize("change", [augment, impostors])

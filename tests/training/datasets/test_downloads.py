@@ -2,6 +2,7 @@ import gzip
 import io
 import tarfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -53,6 +54,20 @@ def test_a_zip_of_tars_is_unpacked_once(unpack, tmp_path):
     folder = unpack("a.zip", zip_bytes({"B/001.tar.gz": tar_bytes({"./001/x.png": b"x"})}))
     assert written(folder) == ["x.png"]
     assert downloads.unpack(tmp_path / "a.zip", tmp_path / "cache", pytest.fail) == folder
+
+
+def test_a_second_run_waits_for_the_first_to_unpack(tmp_path):
+    (tmp_path / "a.zip").write_bytes(zip_bytes({"d/x": b"", "d/y": b""}))
+    places, second = (tmp_path / "a.zip", tmp_path / "cache"), []
+
+    def start_second():
+        if not second:
+            second.append(pool.submit(downloads.unpack, *places))
+            wait(second, 0.2)
+
+    with ThreadPoolExecutor(1) as pool:
+        assert downloads.unpack(*places, start_second) == second[0].result()
+    assert written(tmp_path / "cache") == ["x", "y"]
 
 
 def test_a_new_download_replaces_the_old_copy(unpack, tmp_path):

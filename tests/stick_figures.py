@@ -1,10 +1,12 @@
 """Stick figures whose gender and angle are easy to learn, and a recipe that learns them fast."""
 
 import dataclasses
+from functools import cache
 
 import cv2
 import numpy as np
 
+from edgegait.training.fitting import fit
 from edgegait.training.recipes import DEFAULT, Boosting
 from edgegait.training.samples import Samples
 
@@ -30,6 +32,7 @@ def figure(long_hair, view, rng):
         cv2.line(
             picture, (44 + sign * 4, 72), (round(44 + sign * (5 + 16 * abs(side))), 127), 0.8, 8
         )
+    picture[60:66, 40:48] *= rng.uniform(0.9, 1, (6, 8))  # so that no two are the same
     return cv2.GaussianBlur(picture, (0, 0), 1).clip(0, 1)
 
 
@@ -40,6 +43,11 @@ def figures(people, views=(0, 90), women_have_long_hair=True):
     female = person % 2 == 0
     rows = zip(female == women_have_long_hair, view, strict=True)
     return Samples.of(np.array([figure(*row, rng) for row in rows]), person, female, view)
+
+
+@cache
+def quick_model():
+    return fit(figures(range(12)), QUICK)
 
 
 def accuracy(model, samples):

@@ -1,3 +1,5 @@
+import csv
+import platform
 import re
 import signal
 import subprocess
@@ -12,6 +14,7 @@ from edgegait.errors import ModelError
 from edgegait.model.boosters import TrainedModel
 from edgegait.simulation.dataset import Plan, write_dataset
 from edgegait.training import fitting
+from edgegait.training.datasets import load
 from edgegait.training.evaluation import published
 
 pytestmark = pytest.mark.usefixtures("quick_recipes")
@@ -53,6 +56,64 @@ def test_people_trained_on_are_never_scored_as_unseen(walks, model, edgegait, pr
     assert strangers["angle_estimated"]["all"]["balanced_accuracy"]["value"] > 0.9
     (everyone,) = printed("evaluate", walks, "--model", model, "--include-seen")
     assert (everyone["unseen"], everyone["angle_given"]["all"]["people"]) == (False, 8)
+
+
+def test_a_model_goes_by_content_and_holds_nothing_of_a_name(
+    walks, model, tmp_path, edgegait, printed
+):
+    table = (walks / "half.csv").read_text()
+    (walks / "renamed.csv").write_text(re.sub(r",p(\d)", r",q\1", table))
+    assert "trained on all 4" in edgegait("evaluate", walks / "renamed.csv", "--model", model)[2]
+    printed("train", walks / "renamed.csv", "-o", tmp_path / "renamed.model")
+    assert (tmp_path / "renamed.model").read_bytes() == model.read_bytes()
+    (namesakes,) = printed("evaluate", volunteers(tmp_path / "other", 4), "--model", model)
+    assert (namesakes["unseen"], namesakes["angle_given"]["all"]["people"]) == (True, 4)
+
+
+def test_copies_of_training_walks_are_not_held_out(walks, printed):
+    header, *rows = (walks / "walks.csv").read_text().splitlines()
+    (walks / "copy.png").write_bytes((walks / "p0/90-0.png").read_bytes())
+    rows = [f"{row},{'train' if row < 'p4' else 'test'}" for row in rows]
+    (walks / "walks.csv").write_text("\n".join([f"{header},split", *rows, "copy.png,q,F,90,,test"]))
+    for option, people in (("--preset=paper", 4), ("--folds=2", 8)):
+        (result,) = printed("evaluate", walks, option)
+        assert result["angle_given"]["all"]["people"] == people
+
+
+def read_csv(path):
+    return list(csv.DictReader(path.read_text("utf-8").splitlines()))
+
+
+def test_models_are_compared_on_the_same_people(walks, model, tmp_path, printed, monkeypatch):
+    (walks / "walks.csv").write_text((walks / "walks.csv").read_text().replace("bag", "@bag"))
+    files = [tmp_path / name for name in ("angles.csv", "answers.csv", "report.html")]
+    options = ("--by-angle", files[0], "--predictions", files[1], "--report", files[2])
+    monkeypatch.setattr(sys, "argv", ["main.py", "evaluate", "my walks"])
+    for _ in ("new", "replaced"):
+        first, second = printed(
+            "evaluate", walks, "--model", "simulated", "--model", model, "--seed=3", *options
+        )
+    assert (second["command"], second["seed"]) == ("edgegait evaluate 'my walks'", 3)
+    assert (first["difference"], second["difference"]["against"]) == (None, "the simulated model")
+    one, other = (result["angle_given"]["all"] for result in (first, second))
+    assert one["people"] == other["people"] == 4
+    gain = second["difference"]["angle_given"]["ccr"]["value"]
+    assert gain == pytest.approx(other["ccr"]["value"] - one["ccr"]["value"], abs=1e-4)
+    assert "Gain over the simulated model" in files[2].read_text()
+
+    angles, answers = (
+        [row for row in read_csv(file) if (row["model"], row["angle"]) == ("half.model", "given")]
+        for file in files[:2]
+    )
+    assert [(row["view"], row["paper_ccr_on_ou_mvlp"]) for row in angles] == [
+        ("90", "0.9632"),
+        ("270", "0.957"),
+    ]
+    assert float(angles[0]["ccr"]) == second["angle_given"]["by_view"]["90"]["ccr"]["value"]
+    right = [(float(row["p_female"]) > 0.5) == (row["true_gender"] == "female") for row in answers]
+    assert (len(right), np.mean(right)) == (24, pytest.approx(other["ccr"]["value"], abs=1e-4))
+    assert all(f"/{row['person']}/{row['true_view']}-" in row["source"] for row in answers)
+    assert {row["condition"] for row in answers} == {"normal", "'@bag"}
 
 
 @pytest.mark.parametrize("side", ["train", "test"])
@@ -109,6 +170,25 @@ def test_ou_mvlps_layout_goes_through_the_paper_preset(tmp_path, printed, fitted
     assert scored["angle_given"] == trained["evaluation"]["angle_given"]
     assert tuple(map(int, scored["angle_given"]["by_view"])) == published.VIEWS
     assert scored["angle_given"]["all"]["people"] == 4
+    assert (scored["data"]["simulated"], scored["data"]["layout"][:9]) == (True, "simulated")
+    assert TrainedModel.load(tmp_path / "a.model").manifest.people == ()
+
+
+def test_only_ou_mvlps_own_test_people_are_compared_with_the_paper(tmp_path, printed, monkeypatch):
+    write_dataset(tmp_path / "ou", Plan(people=4, layout="ou-mvlp"))
+
+    def compared(*options):
+        (result,) = printed("evaluate", tmp_path / "ou", *options)
+        assert len(result["significance"]) == (3 if result["comparable_with_paper"] else 1)
+        return result["comparable_with_paper"]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(published, "TEST_PEOPLE", 2)
+        assert not compared(), "simulated"
+        (tmp_path / "ou/ID_list.csv").write_text("train,test\n1,2\n3,4\n")
+        assert compared("--report", tmp_path / "report.html")
+        assert not compared("--no-split"), "another split"
+    assert not compared(), "too few"
 
 
 def test_the_real_geis_go_through_train_evaluate_compile_and_run(data, tmp_path, printed):
@@ -137,7 +217,7 @@ def test_adapting_reports_before_and_after_on_strangers(walks, model, tmp_path, 
     before, after = result["before"], result["after"]
     assert before["people"] == after["people"] == 4
     assert before["ccr"]["value"] < 0.1
-    assert len(TrainedModel.load(tmp_path / "b.model").manifest.people) == 8
+    assert load(walks).samples.seen_by(TrainedModel.load(tmp_path / "b.model").manifest).all()
 
 
 def test_adapting_says_when_it_cannot_be_scored(walks, model, tmp_path, edgegait):
@@ -170,6 +250,8 @@ def test_the_report_is_self_contained_and_text_stays_text(walks, model, tmp_path
     page = Page(report.read_text())
     assert page.tags.isdisjoint({"script", "b", "link"})
     assert page.text.count(markup) == 5
+    assert f"Seed 0, python {platform.python_version()}, edgegait " in page.text
+    assert "this result against" not in page.text
     assert [link[:18] for link in page.links] == ["data:image/svg+xml"] * 3
     assert "t = -2.887, p = 0.007729" in page.text
     assert f"{result['mean_ccr']:.4f}" in page.text
@@ -227,6 +309,8 @@ def test_a_train_killed_while_saving_leaves_the_earlier_model(walks, model):
         (["train", "-o", "a.model", "--base", "default", "--tune"], "keeps its model's recipe"),
         (["evaluate", "--model", "default", "--preset", "paper"], "score a stored model"),
         (["evaluate", "--report", "walks.csv"], "must end in .html"),
+        (["evaluate", "--predictions", "walks.csv"], "holds another table"),
+        (["evaluate", "--predictions", "a.csv", "--by-angle", "./a.csv"], "a file each"),
     ],
 )
 def test_slips_are_caught_before_any_work(walks, edgegait, monkeypatch, options, message):

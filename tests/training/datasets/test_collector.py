@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from edgegait.errors import InputError
 from edgegait.events import Walk
 from edgegait.model.angles import angle_between
 from edgegait.simulation import Person, Scene, Walker
@@ -57,6 +57,7 @@ def test_a_listed_clip_gives_what_collect_gives(pacing, tmp_path, printed):
     listed = load(tmp_path / "clips.csv").samples
     assert listed.view.tolist() == [90, 270, 90, 270]
     collected = load(tmp_path / "walks").samples
+    assert len(set(listed.digest)) == 1, "a clip is known by its file"
     np.testing.assert_allclose(listed.energies(), collected.energies(), atol=0.51 / 255)
 
 
@@ -98,6 +99,9 @@ def test_a_table_edited_in_a_spreadsheet_is_added_to(tmp_path):
     add_walk(tmp_path, "Zoë")
     edited = "Spring\r\nSex;Name;File;Notes\r\nF;Zoë;zoë/0001.png;tall, quick"
     (tmp_path / "walks.csv").write_bytes(edited.encode("cp1252"))
+    with pytest.raises(InputError, match="save it as CSV in UTF-8"):
+        add_walk(tmp_path)
+    (tmp_path / "walks.csv").write_bytes(edited.encode("utf-8-sig"))
     add_walk(tmp_path, "zoë", view=270, condition="bag")
     assert '"tall, quick"' in (tmp_path / "walks.csv").read_text("utf-8")
     samples = load(tmp_path).samples
@@ -108,6 +112,8 @@ def test_a_table_edited_in_a_spreadsheet_is_added_to(tmp_path):
     ("person", "gender", "message"),
     [
         ("=cmd()", "f", "the person takes"),
+        ("'-1", "f", "the person takes"),
+        ("a;@b", "f", "the person takes"),
         ("../up", "f", "the person takes"),
         ("b", "1", "must be female or male"),
         ("A", "male", "both female and male"),
@@ -123,12 +129,45 @@ def test_bad_labels_are_refused_before_filming(tmp_path, edgegait, person, gende
     assert len(rows(tmp_path)) == 1
 
 
-def test_walks_collected_in_version_1_still_open(tmp_path):
-    folder = shutil.copytree(Path(__file__).with_name("collected-1"), tmp_path / "walks")
-    samples = load(folder).samples
-    assert samples.person.tolist() == ["v1", "v2"]
-    assert samples.female.tolist() == [True, False]
-    assert (samples.view.tolist(), samples.view_known.tolist()) == ([90, 270], [False, True])
-    assert samples.condition.tolist() == ["", "bag"]
-    stored = cv2.imread(str(folder / "v2/0001.png"), cv2.IMREAD_GRAYSCALE)
-    np.testing.assert_allclose(samples.energies()[1] * 255, stored, atol=1e-4)
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["प्रिया"],
+        ["สมศักดิ์"],
+        ["Jose\u0301", "JOS\u00c9"],
+        ["O\u2019Brien", "o'brien"],
+        ["علی\u200cپور"],
+        ["Smith, J.  Jr.", "smith, j. jr."],
+        ["'t Hart"],
+        ["walks.csv"],
+        ["\U00020bb7" * 64],
+    ],
+)
+def test_a_name_in_any_script_is_one_person_with_one_folder(tmp_path, spellings):
+    for name in spellings * 2:
+        add_walk(tmp_path, name)
+    samples = load(tmp_path).samples
+    assert (len(samples), samples.headcount()) == (2 * len(spellings), (1, 0))
+    assert len({Path(path).parent for path in samples.source}) == 1
+
+
+def test_people_never_share_a_folder(tmp_path):
+    (tmp_path / "ann-marie").mkdir()
+    (tmp_path / "walks.csv").write_text("path,person,gender\nann-marie/0001.png,Ann Marie,F\n")
+    names = ["Ann-Marie", "Ann Marie", "Ann.Marie", "Ann_Marie", "ann-marie (2)"]
+    for name in names * 2:
+        add_walk(tmp_path, name)
+    owners = {(Path(row["path"]).parent, row["person"]) for row in rows(tmp_path)}
+    assert len(owners) == len(dict(owners)) == len(names)
+    assert dict(owners)[Path("ann-marie")] == "Ann Marie"
+
+
+def test_collecting_needs_no_extra(tmp_path):
+    add_walk(tmp_path)
+    script = (
+        "import sys, pathlib; sys.modules.update(dict.fromkeys(['bs4', 'scipy', 'xgboost']));"
+        "from edgegait.training.datasets.collector import Collector;"
+        "Collector(pathlib.Path(sys.argv[1]), 'a', 'm')"
+    )
+    ran = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+    assert "both female and male" in ran.stderr
