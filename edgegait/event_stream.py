@@ -43,6 +43,7 @@ async def watch(
     config: Config | Mapping[str, Config] | None = None,
     fps: float | None = None,
     size: tuple[int, int] | None = None,
+    pixel_aspect: float | None = None,
 ) -> AsyncGenerator[Event, None]:
     """Yield the events of one or more sources: `async for event in watch("picamera")`.
 
@@ -51,7 +52,14 @@ async def watch(
     """
     handover = _Handover()
     runner = await asyncio.to_thread(
-        Runner, sources, [handover], model=model, config=config, fps=fps, size=size
+        Runner,
+        sources,
+        [handover],
+        model=model,
+        config=config,
+        fps=fps,
+        size=size,
+        pixel_aspect=pixel_aspect,
     )
 
     def work() -> None:

@@ -16,6 +16,7 @@ from edgegait.frame import Frame
 from edgegait.model import Model
 from edgegait.outputs.base import Camera, Output
 from edgegait.pipeline import Pipeline
+from edgegait.redaction import is_url
 from edgegait.sources import Source, SourceName, open_source
 
 logger = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ class Runner:
     """Runs one source, a list of them, or a mapping from camera names to sources.
 
     Events name their camera if there are several, or if it was given a name. `config` may map
-    camera names to settings. `fps` and `size` go to `open_source`.
+    camera names to settings. `fps`, `size` and `pixel_aspect` go to `open_source`.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Runner:
         config: Config | Mapping[str, Config] | None = None,
         fps: float | None = None,
         size: tuple[int, int] | None = None,
+        pixel_aspect: float | None = None,
         on_walk: Callable[[Walk], None] | None = None,
     ) -> None:
         named = _named(sources)
@@ -56,7 +58,13 @@ class Runner:
         self.sources: list[Source] = []
         shared = model if isinstance(model, Model) else Model.load(model)
         for name, given in named.items():
-            source = given if isinstance(given, Source) else open_source(given, fps=fps, size=size)
+            if isinstance(given, Source):
+                source = given
+            else:
+                source = open_source(given, fps=fps, size=size, pixel_aspect=pixel_aspect)
+            # The channels of one recorder differ only in what is not shown.
+            if not anonymous and is_url(source.label):
+                source.label = f"{name}={source.label}"
             pipeline = Pipeline(
                 shared, configs.get(name), camera=None if anonymous else name, on_walk=on_walk
             )

@@ -1,9 +1,11 @@
 """Small videos, written for a test."""
 
+import subprocess
 from fractions import Fraction
 
 import av
 import numpy as np
+from peers import program
 
 
 def numbered(count, width=96, height=64):
@@ -27,24 +29,34 @@ def write_video(
 ):
     with av.open(f"file:{path}", "w", options=options) as container:
         stream = container.add_stream(codec, rate)
-        stream.pix_fmt = layout
+        encoder = stream.codec_context
+        encoder.pix_fmt = layout
         if codec == "libx264":
-            stream.options = {"g": "25", "preset": "veryfast"}
+            encoder.options = {"g": "25", "preset": "veryfast"}
         if codec == "mpeg4":
-            stream.options = {"qmin": "2", "qmax": "2"}
+            encoder.options = {"qmin": "2", "qmax": "2"}
         if rotation:
             stream.set_display_rotation(rotation)
         if times:
-            stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
+            stream.time_base = encoder.time_base = Fraction(1, 1000)
         for index, picture in enumerate(pictures):
             if not index:
-                stream.height, stream.width = picture.shape[:2]
+                encoder.height, encoder.width = picture.shape[:2]
             frame = av.VideoFrame.from_ndarray(picture, "bgr24")
             if times:
                 frame.pts, frame.time_base = round(times[index] * 1000), Fraction(1, 1000)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def ffmpeg(source, options, target, *, piped=False):
+    """What another program than ours makes of `source`."""
+    command = [program("ffmpeg", "ffmpeg"), "-v", "error", "-i", source, *options.split()]
+    written = subprocess.run([*command, "-" if piped else target], check=True, capture_output=True)
+    if piped:
+        target.write_bytes(written.stdout)
+    return target
 
 
 def cut(path, share):

@@ -28,6 +28,20 @@ def program(name, package):
     return path or pytest.skip(f"{name} is not installed (apt install {package})")
 
 
+def home_made_certificate(folder):
+    """As the usual guides make them: an authority, and a certificate and key for 127.0.0.1."""
+    (folder / "names").write_text("subjectAltName=IP:127.0.0.1")
+    key = "-nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1"
+    for command in (
+        f"req -x509 {key} -subj /CN=authority -out ca.pem -keyout ca.key",
+        f"req {key} -subj /CN=server -out request.pem -keyout key.pem",
+        "x509 -req -in request.pem -CA ca.pem -CAkey ca.key -extfile names -out cert.pem",
+    ):
+        arguments = [program("openssl", "openssl"), *command.split()]
+        subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+    return folder / "ca.pem", folder / "cert.pem", folder / "key.pem"
+
+
 def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0

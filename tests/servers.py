@@ -3,6 +3,7 @@
 import http.server
 import signal
 import socket
+import ssl
 import subprocess
 import threading
 import time
@@ -95,18 +96,25 @@ class RtspServer:
 
 
 @contextmanager
-def web_server(respond):
-    """Serve each GET with `respond(handler)`. Yields the host and port."""
+def web_server(respond, tls=None):
+    """Serve each GET with `respond(handler)`. Yields the host and port.
+
+    `tls` is a certificate and its key.
+    """
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            with suppress(ConnectionError):
+            with suppress(OSError):
                 respond(self)
 
         def log_message(self, *arguments):
             pass
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*tls)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"127.0.0.1:{server.server_port}"

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from edgegait.cli.terminal import note
+from edgegait.cli.terminal import conceal, discard, note
 from edgegait.errors import EdgegaitError
 
 # The summaries stand here so that --help imports no command.
@@ -83,25 +83,31 @@ def _describe(error: Exception) -> str:
     return f"unexpected {type(error).__name__}: {error} (EDGEGAIT_DEBUG=1 shows where)"
 
 
-def _discard_output() -> None:
-    """Python flushes standard output at exit, and would report the same failure again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _fill_closed_streams() -> None:
+    """Else the next file opened would take a closed stream's number, and get its text."""
+    while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(number, True)
+    os.close(number)
+    sys.stdout = sys.stdout or open(1, "w", closefd=False)  # noqa: SIM115
+    sys.stderr = sys.stderr or open(2, "w", errors="replace", closefd=False)  # noqa: SIM115
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one command and exit with its status."""
-    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    _fill_closed_streams()
+    arguments = sys.argv[1:] if arguments is None else arguments
+    conceal(arguments)
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(8192 * 8192))
     handler = _NoteHandler()
     logging.root.addHandler(handler)
     logging.getLogger("picamera2").setLevel(logging.CRITICAL)  # it logs what it also raises
     try:
-        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
+        status = _dispatch(arguments)
     except (KeyboardInterrupt, click.Abort):
         status = 128 + signal.SIGINT
     except BrokenPipeError:
-        _discard_output()
+        discard(sys.stdout)
         status = 0
     except Exception as error:
         if os.environ.get("EDGEGAIT_DEBUG"):
@@ -111,7 +117,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         try:
             sys.stdout.flush()
         except OSError:
-            _discard_output()
+            discard(sys.stdout)
     finally:
         logging.root.removeHandler(handler)
     sys.exit(status)

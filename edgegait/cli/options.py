@@ -31,6 +31,14 @@ def numbers(form: str, example: str) -> dict[str, Any]:
     return {"type": convert, "metavar": form}
 
 
+def _ratio(text: str) -> float:
+    width, *height = re.split(r"[:/xX\u00d7]", text.replace(",", "."), maxsplit=1)
+    try:
+        return float(width) / float(height[0] if height else 1)
+    except (ValueError, ZeroDivisionError):
+        raise click.BadParameter(f"{text!r} is not W:H, such as 2:1") from None
+
+
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -60,6 +68,13 @@ source_options = together(
         "times, or to ask a camera for.",
     ),
     click.option("--size", **numbers("WxH", "640x480"), help="The size to ask a camera for."),
+)
+
+pixel_aspect_option = click.option(
+    "--pixel-aspect",
+    type=_ratio,
+    metavar="W:H",
+    help="The shape of one pixel, where a recorder states none or a wrong one.",
 )
 
 config_options = together(

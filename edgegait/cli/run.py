@@ -1,5 +1,6 @@
 """edgegait run"""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from edgegait.cli.options import (
     annotate_option,
     config_options,
     model_option,
+    pixel_aspect_option,
     refuse_overwriting,
     source_options,
     split_name,
@@ -17,6 +19,7 @@ from edgegait.cli.options import (
 )
 from edgegait.cli.terminal import json_option
 from edgegait.errors import InputError
+from edgegait.redaction import is_url
 
 if TYPE_CHECKING:
     from edgegait.outputs.base import Output
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 @annotate_option
 @click.option("--mot", metavar="FILE", help="Write the tracks as MOTChallenge rows.")
 @source_options
+@pixel_aspect_option
 @config_options
 @network_options
 def command(
@@ -39,6 +43,7 @@ def command(
     mot: str | None,
     fps: float | None,
     size: tuple[int, int] | None,
+    pixel_aspect: float | None,
     **options: Any,
 ) -> None:
     """Estimate the gender of each walker that a fixed camera sees.
@@ -63,6 +68,7 @@ def command(
         config=configs,
         fps=fps,
         size=size,
+        pixel_aspect=pixel_aspect,
     )
     run_and_report(runner, as_json)
 
@@ -70,6 +76,11 @@ def command(
 def _cameras(arguments: Sequence[str]) -> dict[str, str]:
     from edgegait.runner import default_name
 
+    sources = [split_name(argument)[1] for argument in arguments]
+    for position, source in enumerate(sources):
+        is_rest_of_login = "@" in source and not is_url(source) and not os.path.exists(source)
+        if is_rest_of_login and any(":" in earlier for earlier in sources[:position]):
+            raise InputError("an address seems split in two: in a password, write a space as %20")
     cameras: dict[str, str] = {}
     for position, (name, source) in enumerate(map(split_name, arguments), 1):
         name = name or default_name(position, len(arguments))

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -15,6 +15,8 @@ from edgegait.redaction import redact
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+_typed: list[str] = []
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print JSON lines, as when piped."
@@ -39,9 +41,23 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
 
 
+def conceal(arguments: Iterable[str]) -> None:
+    """Keep what may be secret in these arguments out of every note."""
+    _typed[:] = arguments
+
+
 def note(message: str) -> None:
     """Print one line on standard error, with no password in it."""
-    print(printable(redact(message)), file=sys.stderr, flush=True)
+    try:
+        print(printable(redact(message, _typed)), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)  # a run is worth more than its messages
+
+
+def discard(stream: TextIO) -> None:
+    """Silence a stream that has failed: Python flushes it at exit, and would fail again."""
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 @cache

@@ -10,13 +10,14 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import ColorRange
 
 from edgegait.errors import InputError
 from edgegait.frame import Frame, Pixels
 from edgegait.outputs.base import Camera
 from edgegait.outputs.canvas import COLOURS, Canvas
 from edgegait.outputs.file_output import FileOutput
-from edgegait.sources.converter import plane_pixels
+from edgegait.outputs.levels import in_range
 
 SUFFIXES = (".mp4", ".mkv", ".mov")
 TICKS_PER_SECOND = 90_000
@@ -27,7 +28,7 @@ _X264 = {"preset": "ultrafast", "crf": "23"}
 
 
 class AnnotatedVideo(FileOutput):
-    """H.264 at the source's size, rounded up to even, and with its timing."""
+    """H.264 at the source's size, rounded up to even, with its timing and pixel aspect."""
 
     def __init__(self, path: str | os.PathLike[str], caption: str | None = None) -> None:
         super().__init__(path)
@@ -55,15 +56,19 @@ class AnnotatedVideo(FileOutput):
             self._step = step if step >= TICKS_PER_SECOND // 1000 else self._step
             self._ticks += self._step
         self._seconds = frame.seconds
-        picture = av.VideoFrame(_round_up(frame.width), _round_up(frame.height), "yuv420p")
-        picture.pts, picture.time_base = self._ticks, _TIME_BASE
-        planes = [plane_pixels(plane) for plane in picture.planes]
+        if camera.live and len(self._waiting) == MAX_WAITING_FRAMES and not self._waiting[0].done():
+            return  # a camera does not wait for the encoder or the disk
+        width, height = _round_up(frame.width), _round_up(frame.height)
+        buffer = np.empty((height * 3 // 2, width), np.uint8)
+        planes = [buffer[:height], *buffer[height:].reshape(2, height // 2, width // 2)]
         _copy(frame, planes)
-        canvas = Canvas(planes)
+        canvas = Canvas(planes, frame.pixel_aspect)
         canvas.draw(camera.pipeline.tracks)
         caption = "camera moving" if camera.pipeline.camera_moving else self._caption
         if caption:
             canvas.text(caption, 0, frame.height + 1, COLOURS["unknown"])
+        picture = av.VideoFrame.from_numpy_buffer(buffer, "yuv420p")
+        picture.pts, picture.time_base = self._ticks, _TIME_BASE
         self._waiting.append(self._encoder.submit(self._encode, self._stream, picture))
         if len(self._waiting) > MAX_WAITING_FRAMES:
             self._waiting.popleft().result()
@@ -72,9 +77,12 @@ class AnnotatedVideo(FileOutput):
         rate = Fraction(fps or 30).limit_denominator(1001)
         stream = self._container.add_stream("libx264", rate, _X264)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = _round_up(frame.width), _round_up(frame.height)
-        stream.pix_fmt = "yuv420p"
-        stream.time_base = stream.codec_context.time_base = _TIME_BASE
+        codec = stream.codec_context
+        codec.width, codec.height = _round_up(frame.width), _round_up(frame.height)
+        codec.pix_fmt, codec.color_range = "yuv420p", ColorRange.MPEG
+        aspect = Fraction(frame.pixel_aspect).limit_denominator(1000)
+        codec.sample_aspect_ratio = aspect
+        stream.time_base = codec.time_base = _TIME_BASE
         return stream
 
     def _encode(self, stream: av.VideoStream, picture: av.VideoFrame | None) -> None:
@@ -100,5 +108,6 @@ def _copy(frame: Frame, planes: list[Pixels]) -> None:
     if pixels.ndim == 3:
         frame = Frame.from_i420(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2YUV_I420)), 0)
         pixels = frame.pixels
-    planes[0][:] = pixels
-    planes[1][:], planes[2][:] = frame.chroma or (128, 128)
+    copied = [pixels, *(frame.chroma or ())]
+    planes[0][:], *chroma = in_range(copied, full=False) if frame.full_range else copied
+    planes[1][:], planes[2][:] = chroma or (128, 128)

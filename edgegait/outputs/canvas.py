@@ -30,7 +30,8 @@ def label(track: Track) -> str:
 class Canvas:
     """The three planes of a 4:2:0 picture with even sides."""
 
-    def __init__(self, planes: Sequence[Pixels]) -> None:
+    def __init__(self, planes: Sequence[Pixels], pixel_aspect: float) -> None:
+        self._pixel_aspect = pixel_aspect
         self._planes = planes
         self._height, self._width = planes[0].shape
         self._scale = max(0.32, self._height / 1100)
@@ -49,12 +50,16 @@ class Canvas:
         """Black words on a coloured strip, moved inside the picture if need be."""
         weight = max(1, round(self._scale * 1.5))
         (width, rise), drop = cv2.getTextSize(words, _FONT, self._scale, weight)
-        width, height = _even(width + 7), _even(rise + drop + 3)
+        strip = np.full((_even(rise + drop + 3), width + 6), colour[0], np.uint8)
+        cv2.putText(strip, words, (3, rise + 1), _FONT, self._scale, (_BLACK,), weight, cv2.LINE_AA)
+        width, height = self._across(strip.shape[1]), len(strip)
         x, y = self._inside(left - self._line, bottom - height, width, height)
         self._fill(x, y, width, height, colour)
-        strip = np.full((height, width), colour[0], np.uint8)
-        cv2.putText(strip, words, (3, rise + 1), _FONT, self._scale, (_BLACK,), weight, cv2.LINE_AA)
-        self._paste(strip, x, y)
+        self._paste(np.asarray(cv2.resize(strip, (width, height))), x, y)
+
+    def _across(self, shown_width: float) -> int:
+        """The even number of pixels that a player stretches to this width."""
+        return 2 * max(1, round(shown_width / self._pixel_aspect / 2))
 
     def _outline(self, box: Box, colour: Colour) -> None:
         line = self._line
@@ -67,7 +72,7 @@ class Canvas:
 
     def _energy(self, energy: Energy, box: Box) -> None:
         height = _even(min(max(box[3] * 2 // 3, 32), self._height // 3))
-        width = _even(height * energy.shape[1] // energy.shape[0])
+        width = self._across(height * energy.shape[1] / energy.shape[0])
         left = box[0] + box[2] + 2 * self._line
         if left + width > self._width:
             left = box[0] - 2 * self._line - width

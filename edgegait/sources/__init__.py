@@ -4,8 +4,9 @@ import logging
 import os
 import re
 
-from edgegait.errors import InputError
-from edgegait.frame import MAX_SIDE, MIN_SIDE
+from edgegait.errors import InputError, SourceError
+from edgegait.frame import MAX_SIDE, MIN_SIDE, checked_pixel_aspect
+from edgegait.redaction import is_url, may_hold_secret
 from edgegait.sources.reader import Reader, Replay
 from edgegait.sources.source import Source
 
@@ -18,19 +19,25 @@ SourceName = str | int | os.PathLike[str]
 MIN_FPS = 1
 MAX_FPS = 1000
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _PICAMERA = re.compile(r"picamera2?(?::(\d+))?", re.IGNORECASE)
 
 
 def open_source(
-    source: SourceName, *, fps: float | None = None, size: tuple[int, int] | None = None
+    source: SourceName,
+    *,
+    fps: float | None = None,
+    size: tuple[int, int] | None = None,
+    pixel_aspect: float | None = None,
 ) -> Source:
     """Open a video file, a folder of frames, a stream's URL, a USB camera's number or "picamera".
 
     fps: the rate of a folder (25 if None), of a file in place of its own timestamps, or to ask
         a camera for.
     size: the width and height to ask a camera for.
+    pixel_aspect: a pixel's width over its height, in place of the source's own tag.
     """
+    if pixel_aspect is not None:
+        pixel_aspect = checked_pixel_aspect(pixel_aspect)
     if fps is not None and not MIN_FPS <= fps <= MAX_FPS:
         raise InputError(f"fps must be from {MIN_FPS} to {MAX_FPS}, not {fps}")
     if size is not None and not (len(size) == 2 and MIN_SIDE <= min(size) <= max(size) <= MAX_SIDE):
@@ -40,15 +47,15 @@ def open_source(
     reader = _reader(source, fps, size)
     if size is not None and not reader.adjustable:
         logger.warning("%s keeps its own size: only a camera takes one", reader.label)
-    return Source(reader)
+    return Source(reader, pixel_aspect=pixel_aspect)
 
 
 def _reader(source: SourceName, fps: float | None, size: tuple[int, int] | None) -> Reader:
     name = str(source) if isinstance(source, int) else os.fspath(source)
-    if _URL.match(name):
+    if is_url(name.lstrip()):
         from edgegait.sources.stream import Stream
 
-        return Stream(name)
+        return Stream(name, fps)
     is_path = not isinstance(source, int) and os.path.exists(name)
     if not is_path and (picamera := _PICAMERA.fullmatch(name)):
         from edgegait.sources.picamera import PiCamera
@@ -58,6 +65,11 @@ def _reader(source: SourceName, fps: float | None, size: tuple[int, int] | None)
         from edgegait.sources.usb import UsbCamera
 
         return UsbCamera(name, fps, size)
+    if may_hold_secret(name):
+        raise SourceError(
+            "the source is no file, and no address such as rtsp://HOST/PATH; "
+            "it is not shown, since it may hold a password"
+        )
     if os.path.isdir(name):
         from edgegait.sources.folder import Folder
 

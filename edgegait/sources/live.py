@@ -6,7 +6,6 @@ from abc import abstractmethod
 from contextlib import closing
 
 from edgegait.errors import SourceError
-from edgegait.redaction import redact
 from edgegait.sources.reader import Frames, Reader
 
 FIRST_RETRY_SECONDS = 0.5
@@ -45,8 +44,8 @@ class LiveReader(Reader):
                 if not self.live:
                     raise
                 if isinstance(error, Refused) and not clock.started:
-                    raise SourceError(redact(f"cannot open {self.label}: {error}")) from None
-                self.problem = redact(str(error))
+                    raise SourceError(f"cannot open {self.label}: {error}") from None
+                self.problem = str(error)
             stop.wait(delay)
             delay = min(2 * delay, LAST_RETRY_SECONDS)
 

@@ -95,8 +95,9 @@ class Source:
     waits through outages, during which `online` is False and `problem` says why.
     """
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, *, pixel_aspect: float | None = None) -> None:
         self._reader = reader
+        self._pixel_aspect = pixel_aspect
         self._pump = _Pump(reader)
         self._close = weakref.finalize(self, self._pump.close)
         self._last_seen: float | None = None
@@ -134,6 +135,7 @@ class Source:
             if self.problem:
                 logger.warning("%s is online", self.label)
             self.online, self.problem = True, None
+            frame.pixel_aspect = self._pixel_aspect or frame.pixel_aspect
         elif self.live:
             stalled = self.online and now - self._last_seen > STALL_SECONDS
             problem = self._reader.problem or (STALLED if stalled else None)

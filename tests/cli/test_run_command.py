@@ -200,8 +200,9 @@ def test_so_does_a_write_that_fails(spawn, long_walk, tmp_path, option):
         ("run WALK --annotate a.gif", "must end in .mp4"),
         ("run WALK WALK --mot a.txt", "one camera"),
         ("run a=0 a=1", "two cameras are named a"),
-        ("run WALK --size rtsp://a:hunter2@127.0.0.1/", "rtsp://***@"),
-        ("run my.door=rtsp://a:hunter2@127.0.0.1/", "rtsp://***@"),
+        ("run WALK --size rtsp://a:hunter2@127.0.0.1/", "'rtsp://127.0.0.1' is not"),
+        ("run my.door=rtsp://a:hunter2@127.0.0.1/", "may hold a password"),
+        ("run WALK --pixel-aspect 2:0", "such as 2:1"),
     ],
 )
 def test_a_mistake_gets_one_line(edgegait, walk, tmp_path, monkeypatch, arguments, message):

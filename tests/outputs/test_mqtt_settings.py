@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from edgegait.errors import InputError
 from edgegait.outputs.mqtt import Broker, MqttOutput
 from edgegait.outputs.mqtt.outbox import KINDS, Outbox
-from edgegait.redaction import redact
 
 
 @pytest.mark.parametrize(
@@ -71,7 +70,6 @@ def test_a_bad_url_is_refused_without_being_repeated(url):
     with pytest.raises(InputError, match="MQTT") as caught:
         Broker.parse(url)
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
-    assert redact(str(caught.value)) == str(caught.value)
 
 
 def test_a_broker_prints_without_its_password():

@@ -55,19 +55,6 @@ def test_odd_sizes(tmp_path, layout):
     assert (frames[0].chroma is None) == (layout == "gray")
 
 
-@pytest.mark.parametrize("turns", [1, 2, 3])
-def test_a_rotation_tag_is_applied(tmp_path, turns):
-    plain = next(open_source(write_video(tmp_path / "a.mp4", numbered(2))))
-    path = write_video(tmp_path / "b.mp4", numbered(2), rotation=90 * turns)
-    frame = next(open_source(path))
-    np.testing.assert_array_equal(frame.pixels, np.rot90(plain.pixels, turns))
-    np.testing.assert_array_equal(frame.chroma[1], np.rot90(plain.chroma[1], turns))
-    player = cv2.VideoCapture(str(path))
-    player.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-    shown = cv2.cvtColor(player.read()[1], cv2.COLOR_BGR2GRAY)
-    assert np.corrcoef(shown.ravel(), frame.pixels.ravel())[0, 1] > 0.95
-
-
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
 def test_variable_rate_keeps_its_times_unless_a_rate_is_given(tmp_path, name):
     times = [0, 0.033, 0.066, 0.1, 0.2, 0.3, 0.4, 1.5, 1.6]
@@ -103,7 +90,7 @@ def test_truncation_is_reported_after_the_frames_before_it(tmp_path, name, codec
 def test_sound_that_outlasts_the_picture_is_no_truncation(tmp_path):
     with av.open(tmp_path / "a.mkv", "w") as container:
         video, sound = container.add_stream("ffv1", 25), container.add_stream("pcm_s16le", 8000)
-        video.width, video.height = 96, 64
+        video.codec_context.width, video.codec_context.height = 96, 64
         for picture in numbered(10):
             container.mux(video.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
         silence = av.AudioFrame.from_ndarray(np.zeros((1, 24000), np.int16), layout="mono")

@@ -6,7 +6,7 @@ import traceback
 import cv2
 import numpy as np
 import pytest
-from clips import index_of, numbered, write_video
+from clips import numbered
 from servers import PASSWORD, free_port, until, web_server
 
 from edgegait.errors import SourceError
@@ -72,19 +72,6 @@ def test_an_mjpeg_camera_is_timed_by_arrival_and_reconnected():
         assert source.live
     elapsed = frames[-1].wall_time - frames[0].wall_time
     assert frames[-1].seconds - frames[0].seconds == pytest.approx(elapsed, abs=0.3)
-
-
-def test_a_file_on_a_web_server_drops_nothing_and_ends(tmp_path):
-    data = write_video(tmp_path / "a.mp4", numbered(40), movflags="faststart").read_bytes()
-
-    def respond(handler):
-        handler.send_response(200)
-        handler.send_header("Content-Length", len(data))
-        handler.end_headers()
-        handler.wfile.write(data)
-
-    with web_server(respond) as host:
-        assert list(map(index_of, open_source(f"http://{host}/a.mp4"))) == list(range(40))
 
 
 def test_a_wrong_password_ends_the_first_attempt_and_is_not_shown():

@@ -8,6 +8,7 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from edgegait.errors import InputError
+from edgegait.tls import client_context
 
 DEFAULT_PREFIX = "edgegait"
 MAX_PREFIX = 200
@@ -106,7 +107,7 @@ def _tls_context(ca: Path | None, cert: Path | None, key: Path | None) -> ssl.SS
     if key and not cert:
         raise InputError("an MQTT client key needs its certificate too")
     try:
-        context = ssl.create_default_context(cafile=ca)
+        context = client_context(ca)
     except OSError as error:
         raise InputError(f"cannot load the PEM certificates in {ca}: {error.strerror}") from error
     if cert:

@@ -134,17 +134,18 @@ async function load(url) {
   return image;
 }
 
-async function drawScene({ size: [width, height], rotate, zones, mask, picture, tracks }) {
+async function drawScene({ size: [width, height], pixel_aspect: aspect, rotate, zones, mask, picture, tracks }) {
   const [silhouettes, photo] = await Promise.all([load(mask), picture && $("picture").checked && load(picture)]);
   $("picture-choice").hidden = !picture;
   $("private").hidden = Boolean(picture);
   $("size").textContent = `${width} × ${height}`;
 
   const canvas = $("scene");
-  const scale = 1280 / Math.max(width, height);
-  [canvas.width, canvas.height] = (rotate % 180 ? [height, width] : [width, height]).map((side) => Math.round(side * scale));
+  const shown = [width * aspect, height];
+  const scale = 1280 / Math.max(...shown);
+  [canvas.width, canvas.height] = (rotate % 180 ? [...shown].reverse() : shown).map((side) => Math.round(side * scale));
   upright = new DOMMatrix()
-    .translate(canvas.width / 2, canvas.height / 2).rotate(rotate).scale(scale).translate(-width / 2, -height / 2);
+    .translate(canvas.width / 2, canvas.height / 2).rotate(rotate).scale(scale * aspect, scale).translate(-width / 2, -height / 2);
   const pen = canvas.getContext("2d");
   pen.fillStyle = colour("screen");
   pen.fillRect(0, 0, canvas.width, canvas.height);

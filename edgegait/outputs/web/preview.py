@@ -11,6 +11,7 @@ from edgegait.config import Config
 from edgegait.events import Track
 from edgegait.frame import Frame, Pixels
 from edgegait.outputs.base import Camera
+from edgegait.outputs.levels import in_range
 
 INTERVAL_SECONDS = 1 / 15
 PATIENCE_SECONDS = 0.5
@@ -19,6 +20,8 @@ MAX_SIDE = 960
 
 class _Snapshot(NamedTuple):
     size: tuple[int, int]
+    pixel_aspect: float
+    full_range: bool
     config: Config
     mask: Pixels
     tracks: list[Track]
@@ -44,6 +47,8 @@ class Preview:
         planes = (frame.pixels, *(frame.chroma or ())) if self._picture else ()
         snapshot = _Snapshot(
             (frame.width, frame.height),
+            frame.pixel_aspect,
+            frame.full_range,
             camera.pipeline.config,
             camera.pipeline.mask[::step, ::step].copy(),
             [
@@ -81,7 +86,8 @@ def _encode(snapshot: _Snapshot) -> dict[str, Any]:
 
     picture = None
     if snapshot.planes:
-        pixels, *chroma = snapshot.planes
+        planes = snapshot.planes
+        pixels, *chroma = planes if snapshot.full_range else in_range(planes, full=True)
         image: Any = pixels
         if chroma:
             u, v = (cv2.resize(plane, pixels.shape[::-1]) for plane in chroma)
@@ -89,6 +95,7 @@ def _encode(snapshot: _Snapshot) -> dict[str, Any]:
         picture = data_url("jpeg", image, cv2.IMWRITE_JPEG_QUALITY, 75)
     return {
         "size": snapshot.size,
+        "pixel_aspect": snapshot.pixel_aspect,
         "rotate": snapshot.config.rotate,
         "zones": {"watched": snapshot.config.watch, "ignored": snapshot.config.ignore},
         "mask": data_url("png", snapshot.mask, cv2.IMWRITE_PNG_BILEVEL, 1),
