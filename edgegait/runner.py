@@ -102,6 +102,9 @@ class Runner:
                 worker.start()
             try:
                 self._tick_until_done()
+            except BaseException:
+                self._abort()
+                raise
             finally:
                 self.stop()
                 while self._running:
@@ -111,6 +114,11 @@ class Runner:
                 logger.warning("%s", error)
         if self._errors:
             raise self._errors[-1]
+
+    def _abort(self) -> None:
+        for camera in self.cameras:
+            camera.stats.aborted = True
+        self.stop()
 
     def _tick_until_done(self) -> None:
         counted_at, counts = time.monotonic(), [0] * len(self.cameras)
@@ -138,7 +146,7 @@ class Runner:
                 self._publish(camera, camera.pipeline.flush())
         except Exception as error:
             self._errors.append(error)
-            self.stop()
+            self._abort()
         finally:
             self._wake.put(True)
             source.close()

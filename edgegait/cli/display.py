@@ -26,21 +26,20 @@ def counted(number: int, one: str, many: str) -> str:
     return f"{number:,} {one if number == 1 else many}"
 
 
-class AnswerLines(Output):
+class AnswerLines:
     """Prints each track's last answer, and from a live source each change of answer before it."""
 
     def __init__(self) -> None:
         self._shown: dict[tuple[str, int], Gender] = {}
 
-    def on_events(self, camera: Camera, events: Sequence[Event]) -> None:
-        for event in events:
-            key = (camera.name, event.track)
-            if event.type == "end":
-                self._shown.pop(key, None)
-                self._print(event, "left" if camera.live else "")
-            elif camera.live and event.gender != self._shown.get(key):
-                self._shown[key] = event.gender
-                self._print(event, "came" if event.type == "new" else "here")
+    def __call__(self, camera: Camera, event: Event) -> None:
+        key = (camera.name, event.track)
+        if event.type == "end":
+            self._shown.pop(key, None)
+            self._print(event, "left" if camera.live else "")
+        elif camera.live and event.gender != self._shown.get(key):
+            self._shown[key] = event.gender
+            self._print(event, "came" if event.type == "new" else "here")
 
     def _print(self, event: Event, state: str) -> None:
         from rich.text import Text

@@ -1,8 +1,6 @@
 """The video again, with boxes, labels and each track's GEI."""
 
 import os
-from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
@@ -16,12 +14,11 @@ from edgegait.errors import InputError
 from edgegait.frame import Frame, Pixels
 from edgegait.outputs.base import Camera
 from edgegait.outputs.canvas import COLOURS, Canvas
-from edgegait.outputs.file_output import FileOutput
+from edgegait.outputs.file_output import FileOutput, Write
 from edgegait.outputs.levels import in_range
 
 SUFFIXES = (".mp4", ".mkv", ".mov")
 TICKS_PER_SECOND = 90_000
-MAX_WAITING_FRAMES = 4
 
 _TIME_BASE = Fraction(1, TICKS_PER_SECOND)
 _X264 = {"preset": "ultrafast", "crf": "23"}
@@ -30,13 +27,14 @@ _X264 = {"preset": "ultrafast", "crf": "23"}
 class AnnotatedVideo(FileOutput):
     """H.264 at the source's size, rounded up to even, with its timing and pixel aspect."""
 
+    max_waiting = 4
+
     def __init__(self, path: str | os.PathLike[str], caption: str | None = None) -> None:
         super().__init__(path)
         if self.path.suffix.lower() not in SUFFIXES:
             raise InputError(f"cannot write {path}: its name must end in {', '.join(SUFFIXES)}")
         self._caption = caption
         self._stream: av.VideoStream | None = None
-        self._waiting: deque[Future[None]] = deque()
         self._seconds = 0.0
         self._ticks = 0
         self._step = TICKS_PER_SECOND // 25
@@ -44,10 +42,9 @@ class AnnotatedVideo(FileOutput):
     def begin(self, partial: Path, stack: ExitStack) -> None:
         kind = {".mkv": "matroska"}.get(self.path.suffix.lower(), self.path.suffix.lower()[1:])
         self._container = stack.enter_context(av.open(f"file:{partial}", "w", kind))
-        self._encoder = stack.enter_context(ThreadPoolExecutor(1, "edgegait encoder"))
-        stack.callback(self._finish)
+        stack.callback(self._encode, None)
 
-    def write(self, camera: Camera, frame: Frame, number: int) -> None:
+    def prepare(self, camera: Camera, frame: Frame, number: int) -> Write:
         if self._stream is None:
             self._stream = self._add_stream(frame, camera.fps)
         else:
@@ -56,8 +53,6 @@ class AnnotatedVideo(FileOutput):
             self._step = step if step >= TICKS_PER_SECOND // 1000 else self._step
             self._ticks += self._step
         self._seconds = frame.seconds
-        if camera.live and len(self._waiting) == MAX_WAITING_FRAMES and not self._waiting[0].done():
-            return  # a camera does not wait for the encoder or the disk
         width, height = _round_up(frame.width), _round_up(frame.height)
         buffer = np.empty((height * 3 // 2, width), np.uint8)
         planes = [buffer[:height], *buffer[height:].reshape(2, height // 2, width // 2)]
@@ -69,9 +64,7 @@ class AnnotatedVideo(FileOutput):
             canvas.text(caption, 0, frame.height + 1, COLOURS["unknown"])
         picture = av.VideoFrame.from_numpy_buffer(buffer, "yuv420p")
         picture.pts, picture.time_base = self._ticks, _TIME_BASE
-        self._waiting.append(self._encoder.submit(self._encode, self._stream, picture))
-        if len(self._waiting) > MAX_WAITING_FRAMES:
-            self._waiting.popleft().result()
+        return lambda: self._encode(picture)
 
     def _add_stream(self, frame: Frame, fps: float | None) -> av.VideoStream:
         rate = Fraction(fps or 30).limit_denominator(1001)
@@ -85,15 +78,10 @@ class AnnotatedVideo(FileOutput):
         stream.time_base = codec.time_base = _TIME_BASE
         return stream
 
-    def _encode(self, stream: av.VideoStream, picture: av.VideoFrame | None) -> None:
-        """PyAV scales a picture whose size has changed to the stream's."""
-        self._container.mux(stream.encode(picture))
-
-    def _finish(self) -> None:
+    def _encode(self, picture: av.VideoFrame | None) -> None:
+        """PyAV scales a picture whose size has changed to the stream's. None ends the video."""
         if self._stream is not None:
-            self._waiting.append(self._encoder.submit(self._encode, self._stream, None))
-        while self._waiting:
-            self._waiting.popleft().result()
+            self._container.mux(self._stream.encode(picture))
 
 
 def _round_up(side: int) -> int:

@@ -22,6 +22,7 @@ class Stats:
     fps: float = 0.0  # frames processed in the last second
     latency: float = 0.0  # smoothed seconds from capture to events; 0 for a file
     heartbeat: float = 0.0  # time.monotonic() when the loop last turned, online or not
+    aborted: bool = False  # a failure that was not the source's own ended the run
 
 
 @dataclass(eq=False, slots=True)

@@ -1,4 +1,5 @@
 import dataclasses
+import fcntl
 import json
 import os
 import pty
@@ -7,7 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
+import termios
 from contextlib import suppress
 
 import av
@@ -15,6 +16,7 @@ import cv2
 import numpy as np
 import pytest
 from clips import cut, numbered, write_video
+from servers import until
 
 from edgegait import Pipeline
 from edgegait.cli import run
@@ -225,12 +227,51 @@ def test_a_signal_ends_the_tracks_and_saves_the_files(spawn, long_walk, tmp_path
     assert len(list(open_source(tmp_path / "out.mp4"))) > 10
 
 
-def test_sigterm_works_when_nobody_reads_the_output(spawn, long_walk):
-    process = spawn("run", long_walk, pipesize=4096)
-    process.stdout.readline()
-    time.sleep(0.5)
+@pytest.mark.parametrize("errors", [subprocess.PIPE, subprocess.STDOUT])
+def test_sigterm_saves_the_files_when_nobody_reads_the_output(spawn, long_walk, tmp_path, errors):
+    process = spawn("run", long_walk, "--mot", tmp_path / "mot.txt", pipesize=4096, stderr=errors)
+    until(lambda: is_full(process.stdout))
     process.terminate()
-    assert process.wait() > 0
+    assert process.wait(30) > 0
+    assert os.listdir(tmp_path) == ["mot.txt"]
+
+
+def is_full(pipe):
+    waiting = fcntl.ioctl(pipe, termios.FIONREAD, bytes(4))
+    return int.from_bytes(waiting, sys.byteorder) > 3700
+
+
+def test_a_kill_leaves_no_partial_file(spawn, long_walk, tmp_path):
+    process = spawn("run", long_walk, "--mot", tmp_path / "a.txt", "--annotate", tmp_path / "a.mp4")
+    process.stdout.readline()
+    process.kill()
+    process.wait()
+    assert not os.listdir(tmp_path)
+
+
+def test_a_closed_pipe_does_not_cut_the_files_short(edgegait, spawn, walk, tmp_path):
+    edgegait("run", walk, "--mot", tmp_path / "whole.txt")
+    process = spawn("run", walk, "--mot", tmp_path / "a.txt", "--annotate", tmp_path / "a.mp4")
+    process.stdout.close()
+    assert ("carry on" in process.stderr.read(), process.wait()) == (True, 0)
+    assert (tmp_path / "a.txt").read_text() == (tmp_path / "whole.txt").read_text()
+    assert len(list(open_source(tmp_path / "a.mp4"))) == len(list(open_source(walk)))
+
+
+def test_a_run_that_another_output_aborts_leaves_an_older_file(spawn, long_walk, tmp_path):
+    (tmp_path / "a.txt").write_text("precious")
+    with open("/dev/full", "w") as full:
+        assert spawn("run", long_walk, "--mot", tmp_path / "a.txt", stdout=full).wait() == 1
+    assert (tmp_path / "a.txt").read_text() == "precious"
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", "<&- 2>&-"])
+def test_a_run_does_without_standard_error(edgegait, walk, redirection):
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", sys.executable, "-m", "edgegait", "run"]
+    done = subprocess.run([*command, walk], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == edgegait("run", walk)[:2]
+    failed = subprocess.run([*command, "missing.mp4"], capture_output=True, text=True)
+    assert (failed.returncode, failed.stdout) == (1, "")
 
 
 def test_a_closed_pipe_ends_quietly(spawn, long_walk):

@@ -1,5 +1,6 @@
 """`edgegait run` as a service, with the real pipeline, and the files in deploy/."""
 
+import fcntl
 import json
 import os
 import signal
@@ -141,6 +142,24 @@ def test_the_camera_runs_on_beside_a_stalled_broker_and_browser(
         process.terminate()
         assert process.wait(30) == 0
     assert "never reached" in (tmp_path / "err").read_text()
+
+
+def test_the_camera_runs_on_when_nobody_reads_its_output(mosquitto, tmp_path):
+    mosquitto.start()
+    heard, (unread, stalled) = mosquitto.subscribe(), os.pipe()
+    os.write(stalled, bytes(fcntl.fcntl(stalled, fcntl.F_GETPIPE_SZ)))
+    command = [sys.executable, "-c", LIVE_RUN, "--mqtt", mosquitto.url, "--mot", tmp_path / "a.txt"]
+    with subprocess.Popen(command, stdout=stalled, stderr=stalled) as process:
+        try:
+            until(lambda: len(heard.events("end")) >= 2)
+            process.terminate()
+            assert process.wait(30) == 1
+        finally:
+            process.kill()
+            os.close(unread)
+            os.close(stalled)
+    assert (tmp_path / "a.txt").read_text()
+    until(lambda: len(heard.events("end")) == len(heard.events("new")))
 
 
 def test_the_watchdog_starves_when_a_loop_sticks_but_not_when_a_camera_is_offline(systemd):

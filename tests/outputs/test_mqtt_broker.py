@@ -4,13 +4,19 @@ import json
 import logging
 import re
 import signal
+import ssl
 import subprocess
 import threading
+from typing import get_args
 
+import jinja2
 import pytest
-from peers import event, program, scripted_camera, until
+from peers import event, home_made_certificate, program, scripted_camera, until
 
+from edgegait.events import Gender
 from edgegait.outputs.mqtt import Broker, MqttOutput, link
+from edgegait.outputs.mqtt.discovery import discovery_messages
+from edgegait.outputs.mqtt.spool import Spool
 
 PASSWORD = "s3cr@t/pa#ss"
 
@@ -248,3 +254,107 @@ def test_tls(mosquitto, opened, caplog, url, trusted, identified, complaint):
         assert not heard.messages
     else:
         until(lambda: len(ended(heard)) == 50)
+
+
+def test_a_home_made_authority_is_trusted_on_every_python(mosquitto, opened, monkeypatch):
+    lenient = ssl.create_default_context
+
+    def as_in_python_3_13(**arguments):
+        context = lenient(**arguments)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+    authority, cert, key = home_made_certificate(mosquitto.folder)
+    mosquitto.start(f"certfile {cert}", f"keyfile {key}", "allow_anonymous true")
+    broker = Broker.parse(f"mqtts://127.0.0.1:{mosquitto.port}", ca=authority)
+    output = opened(MqttOutput(broker), scripted_camera())
+    until(lambda: output.report()["connected"], 10)
+
+
+def test_home_assistant_is_never_told_unknown():
+    configs = map(json.loads, discovery_messages("homeassistant", "edgegait", "door").values())
+    (config,) = (config for config in configs if config["name"] == "Estimate")
+    template = jinja2.Template(config["value_template"])
+    states = [template.render(value=value) for value in (*get_args(Gender), "nobody")]
+    assert sorted(states) == sorted(config["options"])
+    assert "unknown" not in states
+
+
+def test_ends_outlast_the_run_and_are_sent_once(mosquitto, tmp_path, caplog):
+    camera = scripted_camera()
+    for tracks in (range(30), range(30, 60)):
+        output = MqttOutput(mosquitto.url, capacity=50)
+        output.open([camera])
+        walk(output, camera, tracks)
+        output.close()
+    assert "50 ends are kept" in caplog.text
+    (spool,) = tmp_path.rglob("*.jsonl")
+    assert spool.parent.stat().st_mode & 0o077 == 0
+    spool.write_bytes(spool.read_bytes() + b"\xff damaged")
+
+    mosquitto.start()
+    heard = mosquitto.subscribe()
+    for track in (60, 61):
+        output = MqttOutput(mosquitto.url)
+        output.open([camera])
+        walk(output, camera, [track])
+        until(lambda last=track: last in ended(heard))
+        output.close()
+    assert [end["after"]["track"] for end in heard.events("end")] == list(range(10, 62))
+    assert not spool.exists()
+
+
+def test_ends_are_kept_during_an_outage_in_case_the_power_goes(mosquitto, opened, tmp_path):
+    camera = scripted_camera()
+    walk(opened(MqttOutput(mosquitto.url), camera), camera, [7])
+    (spool,) = until(lambda: list(tmp_path.rglob("[!.]*.jsonl")))
+    assert json.loads(spool.read_text())["after"]["track"] == 7
+
+
+def test_a_second_device_stands_aside_and_stays_there(mosquitto, opened, caplog, monkeypatch):
+    mosquitto.start()
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+
+    def device(name, track):
+        monkeypatch.setattr("socket.gethostname", lambda: name)
+        output = MqttOutput(mosquitto.url)
+        output.open([camera])
+        walk(output, camera, [track])
+        until(lambda: output.report()["delivered"] == 3)
+        return output
+
+    first = device("first", 1)
+    until(lambda: heard.last("edgegait/owner"))
+    device("second", 2).close()
+    (aside,) = re.findall(r"publishes under (edgegait-\w+)", caplog.text)
+    until(lambda: heard.last(f"{aside}/available") == "offline")
+    assert heard.on("edgegait/available") == ["online"]
+    assert (ended(heard), len(heard.events("end", aside))) == ([1], 1)
+    assert len({m.topic for m in heard.messages if m.topic.endswith("config")}) == 12
+
+    # The two share a disk here, so the first's place on it is held while it is away.
+    first.close()
+    placeholder = Spool(Broker.parse(mosquitto.url))
+    device("second", 3).close()
+    placeholder.keep((), last=True)
+    device("replacement", 4).close()
+    until(lambda: ended(heard) == [1, 4])
+    assert len(heard.events("end", aside)) == 2
+    assert "taking it" in caplog.text
+
+
+def test_devices_that_claim_a_prefix_at_once_end_up_apart(mosquitto, opened):
+    mosquitto.start()
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    mosquitto.send_signal(signal.SIGSTOP)
+    for _ in range(3):
+        opened(MqttOutput(mosquitto.url), camera)
+    mosquitto.send_signal(signal.SIGCONT)
+
+    def owners():
+        return {m.topic: m.payload for m in list(heard.messages) if m.topic.endswith("/owner")}
+
+    until(lambda: len(set(owners().values())) == 3)
+    assert "edgegait/owner" in owners()
+    assert set(heard.on("edgegait/available")) == {"online"}

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from edgegait.errors import InputError
 from edgegait.outputs.mqtt import Broker, MqttOutput
-from edgegait.outputs.mqtt.outbox import KINDS, Outbox
 
 
 @pytest.mark.parametrize(
@@ -90,15 +89,3 @@ def test_certificates_that_cannot_work_are_refused(tmp_path):
 def test_a_wildcard_is_no_discovery_prefix():
     with pytest.raises(InputError, match="discovery prefix"):
         MqttOutput("localhost", discovery="#")
-
-
-@given(st.lists(st.sampled_from(KINDS), max_size=60), st.integers(1, 20), st.integers(0, 5))
-def test_the_outbox_keeps_order_gives_up_ends_last_and_counts_its_losses(kinds, capacity, taken):
-    outbox = Outbox(capacity)
-    for number, kind in enumerate(kinds):
-        outbox.add_event(kind, "topic", str(number))
-    outbox.put_back([message for _ in range(taken) if (message := outbox.take_event())])
-    kept = [int(message.payload) for message in iter(outbox.take_event, None)]
-    assert kept == sorted(kept)
-    assert len(kept) == min(capacity, len(kinds)) == len(kinds) - outbox.lost.total()
-    assert outbox.lost["end"] == max(0, kinds.count("end") - capacity)

@@ -3,9 +3,6 @@
 import hashlib
 import json
 from importlib.metadata import version
-from typing import get_args
-
-from edgegait.events import Gender
 
 
 def discovery_messages(discovery_prefix: str, prefix: str, camera: str) -> dict[str, str]:
@@ -40,7 +37,9 @@ def discovery_messages(discovery_prefix: str, prefix: str, camera: str) -> dict[
             "name": "Estimate",
             "state_topic": f"{base}/estimate",
             "device_class": "enum",
-            "options": [*get_args(Gender), "nobody"],
+            # To Home Assistant, the state "unknown" means that a sensor has no value.
+            "value_template": "{{ 'unsure' if value == 'unknown' else value }}",
+            "options": ["female", "male", "unsure", "nobody"],
         },
         ("binary_sensor", "online"): {
             "name": "Camera",

@@ -9,12 +9,13 @@ from importlib.metadata import version
 from typing import Any
 
 from edgegait.events import Event
+from edgegait.outputs.backlog import CAPACITY, Backlog
 from edgegait.outputs.base import Camera, Output
 from edgegait.outputs.health import camera_report
 from edgegait.outputs.mqtt.broker import Broker, check_prefix
 from edgegait.outputs.mqtt.discovery import discovery_messages
 from edgegait.outputs.mqtt.link import Link
-from edgegait.outputs.mqtt.outbox import CAPACITY, Outbox
+from edgegait.outputs.mqtt.retained import Retained
 
 log = logging.getLogger(__name__)
 
@@ -39,11 +40,10 @@ class MqttOutput(Output):
         if discovery is not None:
             check_prefix(discovery, "the discovery prefix")
         self._broker = Broker.parse(broker) if isinstance(broker, str) else broker
-        self._prefix = self._broker.prefix
         self._discovery = discovery
-        self._capacity = capacity
-        self._outbox = Outbox(capacity)
-        self._link = Link(self._broker, self._outbox, f"{self._prefix}/available")
+        self._events: Backlog[str] = Backlog(capacity)
+        self._retained = Retained()
+        self._link = Link(self._broker, self._events, self._retained, self._announcements)
         self._cameras: Sequence[Camera] = ()
         self._present: dict[str, dict[int, dict[str, Any]]] = {}
         self._run_id = os.urandom(4).hex()
@@ -57,7 +57,7 @@ class MqttOutput(Output):
             "connected": self._link.connected,
             "delivered": self._link.delivered,
             "waiting": self._link.waiting,
-            "lost": dict(self._outbox.lost),
+            "lost": dict(self._events.lost),
         }
 
     def open(self, cameras: Sequence[Camera]) -> None:
@@ -66,11 +66,6 @@ class MqttOutput(Output):
             self._present[camera.name] = {}
             self._set_presence(camera)
             self._set_availability(camera)
-            # A file is no device, and its entities would stay in Home Assistant for good.
-            if self._discovery and camera.live:
-                messages = discovery_messages(self._discovery, self._prefix, camera.name)
-                for topic, payload in messages.items():
-                    self._outbox.set_state(topic, payload)
         self._set_stats()
         self._link.start()
 
@@ -91,10 +86,10 @@ class MqttOutput(Output):
             if event.type != "end":
                 present[event.track] = after
             payload = json.dumps({"type": event.type, "before": before or after, "after": after})
-            self._outbox.add_event(event.type, f"{self._prefix}/events", payload)
+            self._events.add(event.type, payload)
         self._set_presence(camera)
         self._link.wake()
-        self._pace_files(self._capacity // 2)
+        self._pace_files(self._events.capacity // 2)
 
     def on_status(self, camera: Camera) -> None:
         self._set_availability(camera)
@@ -105,19 +100,32 @@ class MqttOutput(Output):
         if time.monotonic() >= self._stats_due:
             self._set_stats()
             self._link.wake()
-        if self._outbox.lost.total() and not self._warned_of_loss:
+        if self._events.lost.total() and not self._warned_of_loss:
             self._warned_of_loss = True
             log.warning("the MQTT queue is full: the oldest updates go first, and ends go last")
 
     def close(self) -> None:
         self._pace_files(0)
         for camera in self._cameras:
-            self._outbox.set_state(f"{self._prefix}/{camera.name}/available", "offline")
+            self._retained.set(f"{camera.name}/available", "offline")
         self._set_stats()
         self._link.close(CLOSE_SECONDS)
-        if lost := self._link.waiting + self._outbox.lost.total():
+        if lost := self._link.waiting + self._events.lost.total():
             cause = f": {self._link.problem}" if self._link.problem else ""
-            log.warning("%d events never reached MQTT broker %s%s", lost, self._broker, cause)
+            kept = (
+                f"; {self._link.kept} ends are kept for the next start" if self._link.kept else ""
+            )
+            log.warning(
+                "%d events never reached MQTT broker %s%s", lost, self._broker, cause + kept
+            )
+
+    def _announcements(self, prefix: str) -> dict[str, str]:
+        messages: dict[str, str] = {}
+        for camera in self._cameras:
+            # A file is no device, and its entities would stay in Home Assistant for good.
+            if self._discovery and camera.live:
+                messages |= discovery_messages(self._discovery, prefix, camera.name)
+        return messages
 
     def _pace_files(self, backlog: int) -> None:
         """A file can outrun a distant broker, and unlike a camera it can wait."""
@@ -128,12 +136,12 @@ class MqttOutput(Output):
         present = self._present[camera.name].values()
         tall = 2 if camera.pipeline.config.rotate % 180 else 3
         nearest = max(present, key=lambda track: track["box"][tall], default={"gender": "nobody"})
-        self._outbox.set_state(f"{self._prefix}/{camera.name}/person", str(len(present)))
-        self._outbox.set_state(f"{self._prefix}/{camera.name}/estimate", nearest["gender"])
+        self._retained.set(f"{camera.name}/person", str(len(present)))
+        self._retained.set(f"{camera.name}/estimate", nearest["gender"])
 
     def _set_availability(self, camera: Camera) -> None:
         state = "online" if camera.stats.online else "offline"
-        self._outbox.set_state(f"{self._prefix}/{camera.name}/available", state)
+        self._retained.set(f"{camera.name}/available", state)
 
     def _set_stats(self) -> None:
         now = time.monotonic()
@@ -146,4 +154,4 @@ class MqttOutput(Output):
             "mqtt": self.report(),
             "service": {"uptime": round(now - self._started), "version": self._version},
         }
-        self._outbox.set_state(f"{self._prefix}/stats", json.dumps(stats))
+        self._retained.set("stats", json.dumps(stats))
