@@ -6,6 +6,7 @@ import platform
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -35,6 +36,7 @@ def diagnose(model: Path | None = None) -> Iterator[Finding]:
     yield _model(model)
     for library in ("numpy", "cv2", "av"):
         yield _library(library)
+    yield _video()
     yield _pi_camera()
     yield from _usb_cameras()
     yield _extras()
@@ -121,6 +123,31 @@ def _model(path: Path | None) -> Finding:
 def _library(name: str) -> Finding:
     works, line = _probe(f"import {name}; print({name}.__version__)")
     return Finding(name, "ok", line) if works else Finding(name, "problem", line, _REINSTALL)
+
+
+def _video() -> Finding:
+    works, line = _probe(f"from {__name__} import replay_a_clip; print(replay_a_clip())")
+    return Finding("video", "ok", line) if works else Finding("video", "problem", line, _REINSTALL)
+
+
+def replay_a_clip() -> str:
+    """Write a few frames as `--annotate` does, and read them as `run` does."""
+    import numpy as np
+
+    from edgegait.frame import Frame
+    from edgegait.outputs.annotate import AnnotatedVideo
+    from edgegait.runner import Runner
+    from edgegait.sources import Replay, Source, open_source
+
+    levels = [60, 120, 180]
+    frames = [Frame.from_i420(np.full((96, 96), level, np.uint8), level / 1500) for level in levels]
+    with tempfile.TemporaryDirectory() as folder:
+        clip = Path(folder, "clip.mp4")
+        Runner(Source(Replay(frames)), [AnnotatedVideo(clip)]).run()
+        decoded = [float(np.median(frame.pixels)) for frame in open_source(clip)]
+    if len(decoded) != len(levels) or not np.allclose(decoded, levels, atol=4):
+        raise EdgegaitError("frames that were encoded did not come back")
+    return "H.264 is encoded and decoded"
 
 
 def _pi_camera() -> Finding:

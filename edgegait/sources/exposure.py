@@ -5,6 +5,7 @@ sees as motion. So it runs only to settle: at the start, after the light has cha
 then for the light's colour.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,17 +19,19 @@ DRIFT_SECONDS = 4.0
 REFRESH_SECONDS = 900.0
 DRIFT_SHARE = 0.2
 DRIFT_LEVELS = 8
-SHARP_EXPOSURE_US = 10_000  # longer blurs the legs
 CLEAN_GAIN = 8.0  # more drowns the silhouette in noise
 
 _AUTOMATIC = {"AeEnable": True, "AwbEnable": True, "ExposureTime": 0, "AnalogueGain": 0}
 
 
 class ExposureLock:
-    """Decides, frame by frame, which controls to set. `limits` is picamera2's camera_controls."""
+    """Decides, frame by frame, which controls to set.
 
-    def __init__(self, limits: Mapping[str, Any]) -> None:
-        self._limits = limits
+    `limits` is picamera2's camera_controls, and `flicker_period` the lamps', in microseconds.
+    """
+
+    def __init__(self, limits: Mapping[str, Any], flicker_period: int) -> None:
+        self._limits, self._flicker_period = limits, flicker_period
         self._locked = False
         self._since: float | None = None
         self._checked = self._steady = 0.0
@@ -57,7 +60,10 @@ class ExposureLock:
         if exposure and gain and "AnalogueGain" in self._limits:
             light = exposure * gain * metadata.get("DigitalGain", 1.0)
             most_gain = min(CLEAN_GAIN, self._limits["AnalogueGain"][1])
-            exposure = min(exposure, max(SHARP_EXPOSURE_US, light / most_gain))
+            # Whole periods hide the flicker, and more of them than the gain needs blur the legs.
+            period = self._flicker_period
+            if whole := int(exposure / period + 0.02):  # a sensor rounds down to its lines
+                exposure = period * min(whole, math.ceil(light / most_gain / period))
             controls |= {"ExposureTime": round(exposure), "AnalogueGain": light / exposure}
         return controls
 

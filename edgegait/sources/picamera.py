@@ -1,12 +1,12 @@
 """Raspberry Pi cameras, through picamera2."""
 
+import logging
 import os
 import threading
 import time
 import weakref
 from collections import deque
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from types import ModuleType
 from typing import Any
 
@@ -16,7 +16,12 @@ from edgegait.errors import MissingExtraError, SourceError
 from edgegait.frame import Frame, Pixels
 from edgegait.sources.exposure import ExposureLock
 from edgegait.sources.live import LiveReader, Refused
+from edgegait.sources.mains import flicker_period
 from edgegait.sources.reader import POLL_SECONDS, STALL_SECONDS, Frames
+from edgegait.sources.sensor_modes import full_view_mode, sensor_modes
+from edgegait.sources.tuning import use_steady_tunings
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_FPS = 30.0
 DEFAULT_WIDTH = 640
@@ -25,8 +30,7 @@ MAX_LENT = 3  # the camera stops if it is left with no buffer
 
 # Short exposures while settling, and focus fixed at about 3 m: hunting moves the whole picture.
 _CONTROLS = {"AeExposureMode": 1, "AfMode": 0, "LensPosition": 0.33}
-
-Mode = Mapping[str, Any]
+_MANUAL_FLICKER = 1
 
 
 def import_picamera2() -> ModuleType:
@@ -48,25 +52,12 @@ def import_picamera2() -> ModuleType:
     return module
 
 
-def full_view_mode(modes: Sequence[Mode], fps: float, width: int) -> Mode | None:
-    """The smallest sensor mode with the widest view. Left alone, picamera2 picks a crop."""
-    usable = [mode for mode in modes if "crop_limits" in mode]
-    usable = [mode for mode in usable if mode["fps"] >= fps] or usable
-    if not usable:
-        return None
-    widest = max(_view(mode) for mode in usable)
-    usable = [mode for mode in usable if _view(mode) >= 0.95 * widest]
-    return min(usable, key=lambda m: (m["size"][0] < width, m["size"][0], -m["bit_depth"]))
-
-
-def _view(mode: Mode) -> int:
-    return int(mode["crop_limits"][2] * mode["crop_limits"][3])
-
-
 class PiCamera(LiveReader):
     adjustable = True
 
     def __init__(self, number: int, fps: float | None, size: tuple[int, int] | None) -> None:
+        self._flicker_period = flicker_period()
+        use_steady_tunings()
         self._picamera2 = import_picamera2()
         self._number, self._size, self._rate = number, size, fps or DEFAULT_FPS
         self.label = f"picamera:{number}" if number else "picamera"
@@ -81,7 +72,7 @@ class PiCamera(LiveReader):
                 camera.start()
             except (RuntimeError, OSError) as error:
                 raise Refused(str(error)) from None
-            exposure = ExposureLock(camera.camera_controls)
+            exposure = ExposureLock(camera.camera_controls, self._flicker_period)
             previous = None
             while request := _next_request(camera, stop):
                 metadata = request.get_metadata()
@@ -100,11 +91,11 @@ class PiCamera(LiveReader):
         except RuntimeError as error:
             raise SourceError(str(error)) from None
         finally:
-            # A capture that is still queued would block close() for ever.
-            camera.cancel_all_and_flush()
-            with suppress(RuntimeError, BufferError):
-                buffers.collect()
-                camera.close()
+            with suppress(RuntimeError, BufferError), ExitStack() as whatever_fails:
+                whatever_fails.callback(camera.close)
+                whatever_fails.callback(buffers.collect)
+                # A capture that is still queued would block close() for ever.
+                camera.cancel_all_and_flush()
 
     def _open(self) -> Any:
         if self._number >= len(self._picamera2.Picamera2.global_camera_info()):
@@ -117,14 +108,29 @@ class PiCamera(LiveReader):
     def _configure(self, camera: Any) -> int:
         width, height = self._size or (DEFAULT_WIDTH, DEFAULT_WIDTH * 3 // 4)
         sensor = {}
-        if mode := full_view_mode(camera.sensor_modes, self._rate, width):
-            sensor = {"output_size": mode["size"], "bit_depth": mode["bit_depth"]}
+        if modes := list(sensor_modes(camera)):
+            mode = full_view_mode(modes, self._rate, width)
+            sensor = {"output_size": mode.size, "bit_depth": mode.bit_depth}
+            if int(mode.fps + 0.5) < int(self._rate):
+                logger.warning(
+                    "%s shows its whole view at up to %d frames a second: taking that",
+                    self.label,
+                    mode.fps,
+                )
+                self.fps = self._rate = float(int(mode.fps))
             if self._size is None:
                 # Another shape than the sensor's would be cropped.
-                height = 2 * round(width * mode["size"][1] / mode["size"][0] / 2)
-        controls = _CONTROLS | {"FrameDurationLimits": (round(1e6 / self._rate),) * 2}
+                height = 2 * round(width * mode.size[1] / mode.size[0] / 2)
+        controls = _CONTROLS | {
+            "FrameDurationLimits": (round(1e6 / self._rate),) * 2,
+            "AeFlickerMode": _MANUAL_FLICKER,
+            "AeFlickerPeriod": self._flicker_period,
+        }
         configuration = camera.create_video_configuration(
-            main={"size": (width, height), "format": "YUV420"}, sensor=sensor, buffer_count=BUFFERS
+            main={"size": (width, height), "format": "YUV420"},
+            raw=None,
+            sensor=sensor,
+            buffer_count=BUFFERS,
         )
         configuration["controls"] |= {
             name: value for name, value in controls.items() if name in camera.camera_controls

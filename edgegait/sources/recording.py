@@ -127,6 +127,8 @@ class Recording:
                 if packet.stream_index == index:
                     self._ends_damaged = packet.is_corrupt
                     yield from self._decode(packet)
+        except MemoryError:
+            raise
         except av.FFmpegError:
             self._ends_damaged = True
         yield from self._decode(None)
@@ -135,6 +137,8 @@ class Recording:
         try:
             pictures = self._stream.codec_context.decode(packet)
             damaged = sum(picture.is_corrupt for picture in pictures)
+        except MemoryError:
+            raise
         except av.FFmpegError:
             pictures, damaged = [], 1
         self._damaged += damaged

@@ -15,6 +15,8 @@ from edgegait.sources.reader import POLL_SECONDS, STALL_SECONDS, STALLED, Reader
 logger = logging.getLogger(__name__)
 
 CLOSE_SECONDS = 0.4
+# A thread that is still inside a C++ decoder when Python exits aborts the process.
+DECODE_SECONDS = 10.0
 MAX_BATCH = 8
 BATCH_PIXELS = 3_000_000
 
@@ -85,7 +87,7 @@ class _Pump:
             self.changed.notify_all()
         # A read that hangs in a driver or on a socket cannot be interrupted, only left behind.
         if self.thread.is_alive():
-            self.thread.join(CLOSE_SECONDS)
+            self.thread.join(CLOSE_SECONDS if self.reader.live else DECODE_SECONDS)
 
 
 class Source:

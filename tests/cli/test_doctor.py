@@ -38,7 +38,7 @@ def test_a_sound_installation_passes():
     status, findings = doctor()
     assert status == 0
     assert findings["kernels"]["detail"].startswith(kernels.LEVEL)
-    assert {findings[check]["status"] for check in ("system", "model", "numpy", "cv2")} == {"ok"}
+    assert {findings[check]["status"] for check in ("system", "model", "cv2", "video")} == {"ok"}
 
 
 def test_every_problem_comes_with_a_fix(tmp_path):
@@ -47,11 +47,14 @@ def test_every_problem_comes_with_a_fix(tmp_path):
     )
     (tmp_path / "av.py").write_text("import os; os._exit(3)")
     status, findings = doctor(
-        "--model", tmp_path / "absent.so", EDGEGAIT_KERNELS="mmx", PYTHONPATH=str(tmp_path)
+        "--model",
+        tmp_path / "absent.so",
+        EDGEGAIT_KERNELS="mmx",
+        PYTHONPATH=os.pathsep.join([str(tmp_path), *sys.path]),
     )
     fixes = {check: row["fix"] for check, row in findings.items() if row["status"] == "problem"}
     assert status == 1
-    assert {"kernels", "model", "av", "picamera"} <= fixes.keys()
+    assert {"kernels", "model", "av", "video", "picamera"} <= fixes.keys()
     assert all(fixes.values())
     assert "unset EDGEGAIT_KERNELS" in fixes["kernels"]
     assert "numpy==" in fixes["picamera"]

@@ -54,7 +54,6 @@ def adapt_picamera2():
 
     picamera2.picamera2.DmaAllocator = MemoryAllocator
     picamera2.Picamera2._get_raw_modes = lambda self: [{"format": "NV12", "size": (640, 480)}]
-    picamera2.Picamera2.sensor_modes = [{"format": "NV12"}]
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import gc
 import threading
+import time
 
 import av
 import cv2
@@ -8,7 +9,8 @@ import pytest
 from clips import cut, index_of, numbered, write_video
 
 from edgegait.errors import InputError, SourceError
-from edgegait.sources import open_source
+from edgegait.frame import Frame
+from edgegait.sources import Replay, Source, open_source
 
 
 @pytest.fixture(autouse=True, params=[2, 8])
@@ -165,3 +167,19 @@ def test_leaving_the_loop_early_stops_the_thread(tmp_path):
     gc.collect()
     reader.join(10)
     assert not reader.is_alive()
+
+
+def test_closing_waits_for_a_picture_that_is_being_decoded(monkeypatch):
+    monkeypatch.setattr("edgegait.sources.source.CLOSE_SECONDS", 0)
+    decoding, decoded = threading.Event(), []
+
+    def frames():
+        decoding.set()
+        time.sleep(0.05)
+        decoded.append(True)
+        yield Frame(np.zeros((16, 16), np.uint8), 0)
+
+    with Source(Replay(frames())) as source:
+        source.read(0)
+        decoding.wait()
+    assert decoded

@@ -1,6 +1,8 @@
 """What libcamera's virtual camera cannot show: padding, sensor modes, exposure, a pulled cable."""
 
 import itertools
+import json
+import os
 import sys
 import threading
 from contextlib import closing
@@ -9,12 +11,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from edgegait.errors import MissingExtraError, SourceError
-from edgegait.sources import live, open_source, picamera
+from edgegait.errors import InputError, MissingExtraError, SourceError
+from edgegait.sources import live, open_source, picamera, tuning
 
 
 def mode(size, fps, view):
-    return {"size": size, "fps": fps, "bit_depth": 10, "crop_limits": (0, 0, *view)}
+    return {"size": size, "fps": fps, "bit_depth": 10, "crop": (0, 0, *view)}
 
 
 IMX219 = [
@@ -44,9 +46,12 @@ class FakeCamera:
     rig = None
 
     def __init__(self, number):
-        names = ["AeEnable", "AwbEnable", "ExposureTime", "FrameDurationLimits"]
+        names = ["AeEnable", "AwbEnable", "ExposureTime", "AeFlickerMode", "AeFlickerPeriod"]
         self.camera_controls = dict.fromkeys(names) | {"AnalogueGain": (1.0, 10.7, 1.0)}
-        self.sensor_modes = self.rig.modes
+        sizes = [SimpleNamespace(width=m["size"][0], height=m["size"][1]) for m in self.rig.modes]
+        formats = SimpleNamespace(pixel_formats=["SRGGB10_CSI2P"], sizes=lambda layout: sizes)
+        raw = SimpleNamespace(at=lambda index: SimpleNamespace(formats=formats))
+        self.camera = SimpleNamespace(generate_configuration=lambda roles: raw)
         self.controls, self.job, self.closed = {}, None, False
         self.rig.cameras.append(self)
 
@@ -58,7 +63,12 @@ class FakeCamera:
         return configuration | {"controls": {}}
 
     def configure(self, configuration):
+        assert configuration["raw"] is None, "raw buffers are more than a Zero 2 can spare"
         self.configuration = configuration
+        size = configuration["sensor"]["output_size"]
+        (chosen,) = (mode for mode in self.rig.modes if mode["size"] == size)
+        self.camera_controls["FrameDurationLimits"] = (1e6 / chosen["fps"], 10**6, None)
+        self.camera_controls["ScalerCrop"] = ((0, 0, 64, 64), chosen["crop"], None)
         self.set_controls(configuration["controls"])
         width, height = configuration["main"]["size"]
         shape = (configuration["buffer_count"], height * 3 // 2, -(-width // 128) * 128)
@@ -122,6 +132,10 @@ def rig(monkeypatch):
     monkeypatch.setattr(FakeCamera, "rig", Rig())
     module = SimpleNamespace(Picamera2=FakeCamera, MappedArray=FakeMapping)
     monkeypatch.setitem(sys.modules, "picamera2", module)
+    libcamera = SimpleNamespace(StreamRole=SimpleNamespace(Raw="raw"))
+    monkeypatch.setitem(sys.modules, "libcamera", libcamera)
+    monkeypatch.setenv("TZ", "Europe/London")
+    monkeypatch.setenv("EDGEGAIT_MAINS_HZ", "")
     return FakeCamera.rig
 
 
@@ -154,7 +168,8 @@ def test_frames_that_are_kept_stay_whole_and_do_not_starve_the_camera(rig):
         (IMX219, None, (1640, 1232), (640, 480)),
         (IMX219, 15, (1640, 1232), (640, 480)),
         (IMX708, None, (2304, 1296), (640, 360)),
-        (IMX708, 90, (1536, 864), (640, 360)),
+        (IMX708, 90, (2304, 1296), (640, 360)),
+        (IMX219, 60, (1640, 1232), (640, 480)),
     ],
 )
 def test_the_whole_sensor_is_used(rig, modes, fps, sensor, size):
@@ -177,7 +192,7 @@ def test_exposure_settles_locks_short_and_follows_the_day(rig):
         assert {after(frames, 0.2).pixels[9, 9] for _ in range(30)} == {100}
         rig.light /= 2
         assert after(frames, 8).pixels[9, 9] == 100
-        assert (controls["ExposureTime"], controls["AeEnable"]) == (15_000, False)
+        assert (controls["ExposureTime"], controls["AeEnable"]) == (20_000, False)
 
 
 def test_frames_that_the_camera_dropped_are_counted(rig):
@@ -204,3 +219,66 @@ def test_a_missing_camera_or_library_is_named(rig, monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", None)
     with pytest.raises(MissingExtraError, match="apt install python3-picamera2"):
         open_source("picamera")
+
+
+def test_a_rate_that_only_a_crop_reaches_is_lowered_aloud(rig, caplog):
+    with capture(60) as frames:
+        next(frames)
+    assert rig.cameras[0].controls["FrameDurationLimits"] == (round(1e6 / 41),) * 2
+    assert "up to 41 frames a second" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("zone", "hertz", "period"),
+    [
+        ("Europe/Berlin", "", 10_000),
+        ("America/Chicago", "", 8333),
+        (":/usr/share/zoneinfo/Asia/Seoul", "", 8333),
+        ("America/Argentina/Cordoba", "", 10_000),
+        ("Asia/Tokyo", "60 Hz", 8333),
+    ],
+)
+@pytest.mark.parametrize("light", [1 / 400, 1 / 900, 1 / 1900])
+def test_the_shutter_lasts_whole_periods_of_the_mains(rig, monkeypatch, zone, hertz, period, light):
+    monkeypatch.setenv("TZ", zone)
+    monkeypatch.setenv("EDGEGAIT_MAINS_HZ", hertz)
+    rig.light = light
+    with capture() as frames:
+        assert after(frames, 2).pixels[9, 9] == 100
+    controls = rig.cameras[0].controls
+    assert (controls["AeFlickerMode"], controls["AeFlickerPeriod"]) == (1, period)
+    assert controls["ExposureTime"] % period == 0
+    assert controls["AnalogueGain"] <= 8
+
+
+def test_mains_of_another_frequency_is_refused(rig, monkeypatch):
+    monkeypatch.setenv("EDGEGAIT_MAINS_HZ", "220")
+    with pytest.raises(InputError, match="50 or 60"):
+        open_source("picamera")
+
+
+def test_libcamera_is_given_tunings_with_a_fixed_tone_curve(rig, tmp_path, monkeypatch):
+    stock = tmp_path / "stock/rpi/vc4/imx219.json"
+    stock.parent.mkdir(parents=True)
+    monkeypatch.setattr(tuning, "STOCK_FOLDERS", [tmp_path / "stock"])
+    monkeypatch.setenv(tuning.SEARCH_PATH, "/mine")
+    for version, contrast in enumerate([{"ce_enable": 1, "gamma_curve": [0, 9]}, {}]):
+        stock.write_text(json.dumps({"algorithms": [{"rpi.agc": {}}, {"rpi.contrast": contrast}]}))
+        os.utime(stock, (version, version))
+        open_source("picamera").close()
+        mine, ours = os.environ[tuning.SEARCH_PATH].split(":")
+        with open(f"{ours}/rpi/vc4/imx219.json") as copy:
+            algorithms = json.load(copy)["algorithms"]
+        assert algorithms == [{"rpi.agc": {}}, {"rpi.contrast": contrast | {"ce_enable": 0}}]
+        assert mine == "/mine"
+
+
+@pytest.mark.parametrize("part", [(FakeMapping, "__exit__"), (FakeCamera, "cancel_all_and_flush")])
+def test_the_camera_is_closed_whatever_fails_on_the_way(rig, monkeypatch, part):
+    def fail(*arguments):
+        raise BufferError
+
+    with capture() as frames:
+        after(frames, 1)
+        monkeypatch.setattr(*part, fail)
+    assert rig.cameras[0].closed
