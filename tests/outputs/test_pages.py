@@ -70,6 +70,22 @@ def test_the_picture_shows_when_asked_for_and_can_be_hidden(browser, opened):
     film_until(output, camera, lambda: pixel(browser, 300, 400)[0] < 20)
 
 
+def test_wide_pixels_are_shown_wide_with_videos_levels_stretched(browser, opened):
+    camera = scripted_camera()
+    planes = np.full((720, 320), 128, np.uint8)
+    planes[:480, :160], planes[:480, 160:] = 16, 235
+    frame = Frame.from_i420(planes, 0, pixel_aspect=2)
+    output = opened(WebOutput("0", picture=True), camera)
+    browser.get(output.url)
+    until(lambda: output.on_frame(camera, frame) or min(pixel(browser, 600, 400)) > 250)
+    assert max(pixel(browser, 300, 400)) < 5
+    canvas = browser.find_element("id", "scene")
+    assert (canvas.get_property("width"), canvas.get_property("height")) == (1280, 960)
+    ActionChains(browser).move_to_element(canvas).perform()
+    x, y = map(int, re.findall(r"\d+", text(browser, "#pointer")))
+    assert (x, y) == pytest.approx((160, 240), abs=2)
+
+
 def test_a_sideways_camera_is_shown_upright_with_the_sources_coordinates(browser, opened):
     camera = scripted_camera()
     camera.pipeline.config = Config(rotate=90, ignore=[(400, 0, 100, 100)])

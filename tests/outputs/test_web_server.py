@@ -207,6 +207,6 @@ def test_a_viewer_gets_the_mask_and_geis_and_the_picture_only_if_asked(opened, p
     assert np.array_equal(decode(scene["mask"]), camera.pipeline.mask)
     assert np.abs(decode(scene["tracks"][0]["energy"]) / 255 - energy).max() < 0.005
     if picture:
-        assert np.abs(decode(scene["picture"]) - pixels.astype(int)).max() < 14
+        assert np.abs(decode(scene["picture"]) - pixels.astype(int)).max() < 8
     else:
         assert scene["picture"] is None
