@@ -1,0 +1,1 @@
+"""Rebuilding the finder and the cutter. Needs the `networks` extra."""

@@ -1,0 +1,116 @@
+"""Training the two networks by gradient descent."""
+
+import logging
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from edgegait.training.networks.examples import CELL, Stock
+
+logger = logging.getLogger(__name__)
+
+Example = Callable[[Generator, Stock], tuple[Any, ...]]
+Loss = Callable[..., Tensor]
+
+BATCH = 32
+# Drawing an example costs more than learning from it, so each is used about three times.
+_FRESH, _POOL = 10, 6000
+
+
+def planes_of(films: Tensor) -> Tensor:
+    f = films.float()
+    d = f[..., :3] - f[..., 3:]
+    c = d[..., 1].abs() + d[..., 2].abs()
+    p = [(f[..., 0] - 128) / 64, (f[..., 1] - 128) / 24, (f[..., 2] - 128) / 24, 2 * d[..., 0] / (d[..., 0].abs() + 16), 2 * c / (c + 12)]
+    return torch.stack(p, -1).permute(0, 3, 1, 2)
+
+
+def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
+    """CenterNet's focal loss on the heat, and generalised IoU on the boxes near each centre."""
+    heat, scored, weight = answer[:, 0], answer[:, 1], answer[:, 2]
+    logit = cells[:, 0].float()
+    chance, centre = logit.sigmoid(), heat == 1
+    focal = torch.where(
+        centre,
+        -((1 - chance) ** 2) * functional.logsigmoid(logit),
+        -(chance**2) * (1 - heat) ** 4 * functional.logsigmoid(-logit) * scored,
+    )
+    index, row, column = (weight > 0).nonzero(as_tuple=True)
+    at = (torch.stack([column, row], 1) + 0.5) * CELL
+    reach = cells[index, 1:, row, column].float().clamp(max=7).exp()
+    near, far, true = at - reach[:, :2], at + reach[:, 2:], answer[index, 3:, row, column]
+    common = (far.minimum(true[:, 2:]) - near.maximum(true[:, :2])).clamp(min=0).prod(1)
+    union = (far - near).prod(1) + (true[:, 2:] - true[:, :2]).prod(1) - common
+    hull = (far.maximum(true[:, 2:]) - near.minimum(true[:, :2])).prod(1)
+    boxes = ((2 - common / union - union / hull) * weight[index, row, column]).sum()
+    return (focal.sum() + 3 * boxes) / centre.sum().clamp(min=1)
+
+
+def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) -> Tensor:
+    """The verdicts on quality learn the overlap of the network's own mask with the true one."""
+    logits, verdicts = functional.pixel_shuffle(outputs[0].float(), 2)[:, 0], outputs[1].float()
+    present, stature = truth[:, 0], truth[:, 3]
+    rows = torch.arange(cover.shape[1])[:, None]
+    upper = rows < truth[:, 4, None, None]
+    errors = functional.binary_cross_entropy_with_logits(logits, cover, reduction="none")
+    # The head and shoulders say the most about a person.
+    masks = (errors * (1 + upper) * (0.15 + 0.85 * present)[:, None, None]).mean()
+    cut, body = logits > 0, cover > 0.5
+    overlaps = [
+        (cut & body & part).sum((1, 2)) / ((cut | body) & part).sum((1, 2)).clamp(min=1)
+        for part in (rows >= 0, upper)
+    ]
+    wanted = torch.cat([present[:, None], torch.stack(overlaps, 1) * truth[:, 1:3]], 1)
+    judged = functional.binary_cross_entropy_with_logits(verdicts[:, :3], wanted)
+    sized = ((verdicts[:, 3] - stature).abs() * (truth[:, 2] > 0.6)).mean()
+    return 6 * masks + judged + sized
+
+
+def _batches(example: Example, stock: Stock, rng: Generator) -> Iterator[list[Tensor]]:
+    pool = [example(rng, stock) for _ in range(10 * BATCH)]
+    while True:
+        fresh = [example(rng, stock) for _ in range(_FRESH)]
+        chosen = fresh + [pool[index] for index in rng.integers(len(pool), size=BATCH - _FRESH)]
+        pool = (pool + fresh)[-_POOL:]
+        yield [torch.from_numpy(np.stack(part)) for part in zip(*chosen, strict=True)]
+
+
+def train(
+    network: nn.Module, example: Example, loss: Loss, stock: Stock, steps: int, seed: int, peak: float = 1.0
+) -> None:
+    matrices = [value for name, value in network.named_parameters() if name.endswith("matrix")]
+    others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
+    optimisers = [
+        torch.optim.Muon(matrices, 0.006 * peak, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, 0.003 * peak, weight_decay=0.01, fused=True),
+    ]
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda step: min((step + 1) / 100, 1, 1.4 * (1 - step / steps) + 0.005)
+        )
+        for optimiser in optimisers
+    ]
+    # Without hardware for it, bfloat16 is slower than float32.
+    halved = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    network.train()
+    recent = 0.0
+    batches = _batches(example, stock, np.random.default_rng(seed))
+    for step, (films, *answers) in zip(range(1, steps + 1), batches, strict=False):
+        with torch.autocast("cpu", enabled=halved):
+            outputs = network(planes_of(films))
+        value = loss(outputs, *answers)
+        network.zero_grad()
+        value.backward()  # type: ignore[no-untyped-call]
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            schedule.step()
+        recent += value.item() / 250
+        if step % 250 == 0:
+            logger.info("%s: step %d of %d, loss %.3f", type(network).__name__, step, steps, recent)
+            recent = 0.0
+    network.eval()

@@ -1,0 +1,241 @@
+"""Made-up pictures for the finder and the cutter, each with its right answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from edgegait.frame import Pixels
+from edgegait.training.networks import scenery
+from edgegait.training.networks.sprites import Floats, Sprite
+from edgegait.training.networks.stage import Actor, Layer, Place, Stage
+
+T = TypeVar("T")
+
+FINDER_SHAPE, CELL = (128, 160), 4
+CUTTER_SHAPE, CROP_MARGIN, CROP_SIDE_MARGIN, UPPER_BODY = (96, 48), 1.16, 1.25, 0.45
+
+
+@dataclass
+class Stock:
+    people: Sequence[Sprite]
+    things: Sequence[Sprite]
+    backgrounds: Sequence[Pixels]
+
+
+def _pick(rng: Generator, choices: Sequence[T]) -> T:
+    return choices[rng.integers(len(choices))]
+
+
+def _between(rng: Generator, low: float, high: float) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def _posed(rng: Generator, x: float, top: float, height: float) -> Place:
+    widen = rng.choice([-1, 1]) * np.exp(rng.normal(0.03, 0.09))
+    return Place(x, top, height, widen, rng.normal(0, 0.16 if rng.random() < 0.15 else 0.03))
+
+
+def _add_people(stage: Stage, cast: Sequence[tuple[Sprite, Place]], context: float) -> list[Actor]:
+    """Far people first, after all their shadows and reflections, and with their ghosts."""
+    rng = stage.rng
+    sun, floor, wall = rng.random(3) < (0.5, 0.2, 0.12)
+    lean, squash = rng.normal(0, 0.7), rng.choice([-1, 1]) * rng.uniform(0.06, 0.5)
+    depth, reach = rng.uniform(0.1, 0.75), rng.normal(0, 0.5)
+    for sprite, place in cast:
+        if sun:
+            stage.darken(stage.layer(sprite, place._replace(lean=lean), squash=squash), depth)
+        if floor:
+            mirrored = stage.layer(sprite, place._replace(lean=0), squash=-1)
+            stage.paste(mirrored, stage.picture, depth * 0.7)
+        if wall:
+            beside = place._replace(x=place.x + reach * place.height, top=place.top - depth * 4)
+            stage.darken(stage.layer(sprite, beside), min(depth, 0.5))
+    actors, started = [], rng.random() < 0.12
+    for sprite, place in sorted(cast, key=lambda one: one[1].top + one[1].height):
+        if not (actor := stage.enter(sprite, place, in_context=rng.random() < context)):
+            continue
+        actors.append(actor)
+        if rng.random() < (0.8 if started else 0.04):
+            # They were in the first picture, or have lingered, so the background holds them too.
+            right, down = rng.normal(0, place.height * _between(rng, 0.015, 0.25), 2) * (1, 0.25)
+            before = actor.layer.colour, actor.layer.cover
+            shift = np.array([[1, 0, right], [0, 1, down]])
+            x, y = actor.layer.window[1].start, actor.layer.window[0].start
+            shift[:, 2] += x, y
+            size = stage.width, stage.height
+            colour, cover = (np.float32(cv2.warpAffine(part, shift, size)) for part in before)
+            stage.paste(Layer(np.s_[:, :], colour, cover), stage.plate, rng.choice([1, 1, 0.6]))
+    return actors
+
+
+def _add_lookalike(stage: Stage, stock: Stock, place: Place) -> None:
+    """A ghost, a shadow, a reflection in glass, or a thing that has come or gone."""
+    rng, kind = stage.rng, stage.rng.random()
+    layer = stage.layer(_pick(rng, stock.people if kind < 0.5 else stock.things), place)
+    if not layer:
+        return
+    if kind < 0.27:
+        patches = scenery.mottle(rng, layer.cover.shape, place.height / 6) > rng.uniform(-3, 0.5)
+        stage.paste(stage.dressed(layer, place), stage.plate, patches * np.float32(1 - kind))
+    elif kind < 0.42:
+        stage.darken(layer, rng.uniform(0.1, 0.5))
+    elif kind < 0.5:
+        stage.paste(layer, stage.picture, rng.uniform(0.08, 0.3))
+    elif kind < 0.58:
+        stage.paste(layer, stage.plate)
+    else:
+        stage.paste(layer, stage.picture)
+        if kind > 0.85:
+            moved = place._replace(x=place.x + rng.normal(0, 0.08 * place.height))
+            stage.paste(stage.layer(_pick(rng, stock.things), moved), stage.plate)
+
+
+def _add_obstacle(stage: Stage, stock: Stock, near: Place) -> None:
+    """A post, a counter, foliage or a carried thing, in front of someone."""
+    rng, tall = stage.rng, near.height
+    kind, x = rng.integers(4), near.x + rng.normal(0, 0.15 * tall)
+    if kind == 3:
+        where = Place(x, near.top + tall * rng.uniform(0.35, 0.7), tall * rng.uniform(0.12, 0.4))
+        stage.hide(stage.layer(_pick(rng, stock.things), where), fixed=rng.random() < 0.3)
+        return
+    cover = np.zeros(stage.owner.shape, np.float32)
+    if kind == 0:
+        cover[:, max(int(x), 0) : max(int(x + 1 + tall * _between(rng, 0.02, 0.35)), 0)] = 1
+    elif kind == 1:
+        rows = max(int(near.top + tall * rng.uniform(0.35, 0.9)), 0), max(int(near.top + tall), 0)
+        cover[rows[0] : rows[1] + 4, max(int(x - tall), 0) : max(int(x + tall), 0)] = 1
+    else:
+        cover[scenery.mottle(rng, cover.shape, tall * rng.uniform(0.04, 0.3) + 1) > 0.55] = 1
+    colour = stage.plate if rng.random() < 0.5 else stage.plate[::-1, ::-1] * 0.6 + 0.4 * np.float32([rng.uniform(0, 255), 0, 0])
+    stage.hide(Layer(np.s_[:, :], colour.copy(), cover))
+
+
+def _street(rng: Generator, height: int, width: int) -> list[Place]:
+    """People on one floor, alone or in groups, and at times someone right before the lens."""
+    usual, slope = _between(rng, 13, 95), rng.choice([0.05, 0.3, 0.9])
+    places: list[Place] = []
+    for _ in range(rng.choice([0, 1, 2, 4, 7, 11], p=[0.08, 0.14, 0.2, 0.26, 0.22, 0.1])):
+        if len(places) * usual > 2.4 * width:
+            break
+        if places and rng.random() < 0.45:
+            other = _pick(rng, places)
+            x = other.x + rng.choice([-1, 1]) * other.height * rng.uniform(0.1, 0.42)
+            tall = other.height * np.exp(rng.normal(0, 0.11))
+            feet = other.top + other.height * (1 + rng.normal(0, 0.07))
+        else:
+            x, feet = rng.uniform(-2, width + 2), rng.uniform(0.4 * usual, height + 0.4 * usual)
+            tall = max(usual + slope * (feet - height / 2 - usual / 2), 11) * rng.uniform(0.9, 1.1)
+        places.append(_posed(rng, x, feet - tall, tall))
+    if rng.random() < 0.2:
+        tall = _between(rng, 95, 520)
+        places.append(_posed(rng, rng.uniform(0, width), rng.uniform(-0.12 * tall, 45), tall))
+    return places
+
+
+def finder_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats]:
+    """A film, and for each cell: heat, whether it is scored, the box's weight and its corners."""
+    height, width = FINDER_SHAPE
+    stage = Stage(rng, _pick(rng, stock.backgrounds), height, width)
+    places = _street(rng, height, width)
+    for _ in range(rng.integers(4)):
+        tall = _between(rng, 8, 130)
+        _add_lookalike(stage, stock, _posed(rng, *rng.uniform(-10, (width, height - 20)), tall))
+    cast = [(_pick(rng, stock.people), place) for place in places]
+    actors = _add_people(stage, cast, context=0.25 if len(cast) < 3 else 0)
+    for _ in range(rng.choice([0, 0, 1, 2]) if places else 0):
+        _add_obstacle(stage, stock, _pick(rng, places))
+    stage.weather()
+
+    answer = np.zeros((7, height // CELL, width // CELL), np.float32)
+    heat, scored, weight, corners = answer[0], answer[1], answer[2], answer[3:]
+    scored[:] = 1
+    rows, columns = np.arange(len(heat))[:, None], np.arange(heat.shape[1])
+    for actor in actors:
+        body = actor.layer.cover > 0.4
+        x, y, wide, tall = cv2.boundingRect(body.view(np.uint8))
+        x, y = x + actor.layer.window[1].start, y + actor.layer.window[0].start
+        seen = (stage.owner[actor.layer.window] == actor.number).sum() / max(body.sum(), 1)
+        if seen < 0.12:
+            continue
+        column, row = int((x + wide / 2) / CELL), int((y + 0.42 * tall) / CELL)
+        spread = max(0.14 * wide / CELL, 0.4), max(0.09 * tall / CELL, 0.5)
+        bump = np.exp(-((columns - column) / spread[0]) ** 2 / 2 - ((rows - row) / spread[1]) ** 2 / 2)
+        if seen < 0.3 or tall < max(10, 0.2 * actor.place.height) or wide < 0.09 * tall:
+            scored[bump > 0.02] = 0
+            continue
+        nearest = (bump > heat) & (bump > 0.08)
+        weight[nearest] = bump[nearest] / bump[bump > 0.08].sum()
+        corners[:, nearest] = np.array([x, y, x + wide, y + tall])[:, None]
+        np.maximum(heat, bump, out=heat)
+    return stage.filmed(rng.uniform(0.2, 0.7)), answer
+
+
+def cutter_example(rng: Generator, stock: Stock, sprite: Sprite | None = None) -> tuple[Pixels, Floats, Floats]:
+    """A crop's film, its person's cover, and the truth behind the cutter's verdicts.
+
+    Those are: whether anyone is there, how much of them and of their upper body can be judged,
+    the log of their whole height over the crop's, and the row at which the upper body ends.
+    """
+    rows, columns = CUTTER_SHAPE
+    sprite = sprite or _pick(rng, stock.people)
+    # The picture's lower edge may cut the body anywhere below the shoulders.
+    framed = rng.uniform(0.22, 1) if rng.random() < 0.17 else 1
+    error = rng.choice([0.5, 1, 1.8])
+    tall = rows / CROP_MARGIN / framed * np.exp(rng.normal(0, 0.05 * error))
+    wide = tall * sprite.box[2] / sprite.box[3] * np.exp(rng.normal(0, 0.12))
+    width = int(np.clip(CROP_SIDE_MARGIN * wide, columns, 200))
+    x, middle = rng.normal((width / 2, rows / 2), (2.6 * error, 2.2 * error))
+    place = _posed(rng, x, middle - tall * framed / 2, tall)
+    stage = Stage(rng, _pick(rng, stock.backgrounds), rows, width)
+
+    cast = [(sprite, place)] if rng.random() > 0.13 else []
+    if not cast:
+        _add_lookalike(stage, stock, place)
+    elif rng.random() < 0.2:
+        _add_lookalike(stage, stock, place._replace(x=x + rng.normal(0, 0.3 * tall)))
+    for _ in range(rng.choice([0, 1, 2], p=[0.58, 0.3, 0.12])):
+        aside = rng.choice([-1, 1]) * tall * rng.uniform(0.13 if len(cast) and cast[0][1] is place else 0.3, 0.45)
+        size, top = tall * np.exp(rng.normal(-0.05, 0.2)), place.top + rng.normal(0, 0.1 * tall)
+        cast.append((_pick(rng, stock.people), _posed(rng, x + aside, top, size)))
+    actors = _add_people(stage, cast, context=0.35 if len(cast) == 1 else 0)
+    if rng.random() < 0.22:
+        _add_obstacle(stage, stock, place)
+    stage.weather()
+    film = stage.filmed(rng.choice([0.25, 0.5, 0.8, 1.2], p=[0.3, 0.35, 0.25, 0.1]))
+
+    inside = np.ones(stage.owner.shape, bool)
+    if framed < 1:
+        inside[int(place.top + tall * framed) :] = False
+    if (edge := rng.random()) < 0.08:
+        cut = int(np.clip(x + rng.normal(0, 0.4 * wide), 0.3 * width, 0.7 * width))
+        inside[:, np.s_[: cut - 4] if edge < 0.04 else np.s_[cut + 4 :]] = False
+    elif edge < 0.11:
+        inside[: max(int(place.top + rng.uniform(0, 0.15 * rows)), 0)] = False
+    film[~inside] = 128
+
+    cover, truth = np.zeros(inside.shape, np.float32), np.zeros(5, np.float32)
+    for actor in (actor for actor in actors if actor.place is place):
+        window, others = actor.layer.window, stage.owner[actor.layer.window]
+        own = cv2.dilate((others == actor.number).view(np.uint8), np.ones((3, 3), np.uint8))
+        hidden = (others > actor.number) | ((others != actor.number) & (actor.layer.cover > 0.5))
+        cover[window] = actor.layer.cover * own * ~hidden * inside[window]
+        _, y, _, height = sprite.box
+        scale = (tall / height) ** 2 * abs(place.widen) / 255
+        waist = place.top + UPPER_BODY * tall
+        whole = cover.sum() / (sprite.pixels[..., 3].sum() * scale)
+        upper = sprite.pixels[: y + round(UPPER_BODY * height), :, 3].sum() * scale
+        upper = cover[: max(round(waist), 0)].sum() / upper
+        # A missing head costs far more than its area.
+        crown = np.s_[: max(int(place.top + 0.13 * tall) - window[0].start, 0)]
+        head = sprite.pixels[: y + int(0.13 * height), :, 3].sum() * scale
+        upper *= min(cover[window][crown].sum() / (0.85 * head + 1), 1)
+        whole = min(whole, upper + 0.05)
+        shown = np.minimum([whole, upper], 1) * sprite.upright
+        truth[:] = cover.sum() > 200 * width / columns, *shown, np.log(tall / rows), waist
+    size = columns, rows
+    film = np.asarray(cv2.resize(film.reshape(rows, width, 6)[..., :3], size, interpolation=3)), np.asarray(cv2.resize(film[..., 3:], size, interpolation=3))
+    return np.dstack(film), np.float32(cv2.resize(cover, size, interpolation=cv2.INTER_AREA)), truth
