@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shutil
 import sysconfig
 from pathlib import Path
 
@@ -50,8 +51,8 @@ def extension(name: str, source: Path, level: str = "baseline") -> Extension:
     return Extension(
         f"edgegait._native.{name}",
         [str(source)],
-        include_dirs=["native"],
-        depends=[str(header) for header in Path("native").glob("*.h")],
+        include_dirs=["native/kernels"],
+        depends=[str(header) for header in Path("native").rglob("*.h")],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         extra_compile_args=FLAGS + LEVELS[level],
         py_limited_api=True,
@@ -73,16 +74,16 @@ models = SHIPPED["extensions"](BUILD / "models")
 
 # Cython finds a module's declarations by its dotted name.
 DECLARATIONS = BUILD / "include" / "edgegait" / "_native"
-if not DECLARATIONS.exists():
-    DECLARATIONS.parent.mkdir(parents=True, exist_ok=True)
-    DECLARATIONS.symlink_to(Path("../../../native"))
+DECLARATIONS.mkdir(parents=True, exist_ok=True)
+for declarations in Path("native").rglob("*.pxd"):
+    shutil.copy2(declarations, DECLARATIONS)
 
 setup(
     ext_modules=models
     + cythonize(
         modules,
         build_dir=str(BUILD / "cython"),
-        include_path=[str(BUILD / "include"), "native"],
+        include_path=[str(BUILD / "include"), "native/kernels"],
         compiler_directives=DIRECTIVES,
     ),
     cmdclass={"build_ext": BuildWithModels},

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from edgegait.errors import InputError
 
@@ -26,11 +26,12 @@ class Config:
 
     watch, ignore: rectangles (x, y, width, height) in the source's pixels. Only people whose
         feet are in a watched zone are tracked; nothing in an ignored zone is seen.
-    view: the angle everyone walks at, 0 to 359; estimated for each walker if None.
+    view: the path everyone walks along, 0 to 359, either way; estimated for each walker if None.
     rotate: degrees clockwise that make the picture upright.
     median: the side of the median filter, 1 to 8; follows the frame size if None.
     energy_threshold: GEI values below this become 0.
     reduce: divide every side by 1, 2, 4 or 8; walkers must be that many times taller.
+    silhouettes: "mixture" for the paper's own, or "cutter"; those of the model if None.
     """
 
     watch: Sequence[Zone] = ()
@@ -40,6 +41,7 @@ class Config:
     median: int | None = None
     energy_threshold: float = 0.0
     reduce: int = 1
+    silhouettes: Literal["cutter", "mixture"] | None = None
 
     def __post_init__(self) -> None:
         for key in ("watch", "ignore"):
@@ -48,6 +50,11 @@ class Config:
         self._check_whole("rotate", (0, 90, 180, 270), "0, 90, 180 or 270")
         self._check_whole("median", range(1, 9), "a whole number from 1 to 8")
         self._check_whole("reduce", (1, 2, 4, 8), "1, 2, 4 or 8")
+        if self.silhouettes is not None:
+            kind = str(self.silhouettes).strip().lower()
+            if kind not in ("cutter", "mixture"):
+                raise InputError(f"silhouettes must be cutter or mixture, not {self.silhouettes!r}")
+            object.__setattr__(self, "silhouettes", kind)
         if not (_is_number(self.energy_threshold) and 0 <= self.energy_threshold < 1):
             raise InputError(
                 f"energy_threshold must be at least 0 and under 1, not {self.energy_threshold!r}"
@@ -74,6 +81,8 @@ class Config:
             raise InputError(f"cannot read {path}: {error.strerror}") from error
         except UnicodeDecodeError as error:
             raise InputError(f"{path}: save the file as UTF-8, as TOML requires") from error
+        except RecursionError:
+            raise InputError(f"{path}: its brackets are nested too deeply") from None
         except (tomllib.TOMLDecodeError, InputError) as error:
             raise InputError(f"{path}: {error}") from error
 
@@ -94,7 +103,7 @@ def _known_keys(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _unquoted(value: Any) -> Any:
-    """Every setting is numeric, so a number in quotes means the same."""
+    """A number in quotes means the same."""
     if isinstance(value, list):
         return [_unquoted(item) for item in value]
     with suppress(ValueError):

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from edgegait._native import kernels
+from edgegait._native.gait import Accumulator
 from edgegait._native.model import ZIGZAG, transform_many
-from edgegait._native.silhouette import Accumulator
 from edgegait.errors import InputError
 from edgegait.events import Energy
 from edgegait.frame import MAX_SIDE

@@ -19,7 +19,11 @@ Reason = Literal[
     "camera_moving",
 ]
 Box = tuple[int, int, int, int]
+# Left, top, right and bottom in the upright picture, in square pixels.
+Corners = tuple[float, float, float, float]
 Energy = NDArray[np.float32]
+# Gender, p_female, view, cycles and reason, as events and tracks hold them.
+Summary = tuple[Gender, float | None, int | None, float, Reason | None]
 
 MIN_HEIGHT = 56
 

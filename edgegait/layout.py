@@ -2,7 +2,7 @@
 
 from edgegait.config import Config, Zone
 from edgegait.errors import InputError
-from edgegait.events import Box
+from edgegait.events import Box, Corners
 from edgegait.frame import MIN_SIDE, Frame, Pixels
 
 
@@ -11,6 +11,8 @@ class Layout:
         self.source_size = frame.width, frame.height
         self.turns = config.rotate // 90
         self.step = config.reduce
+        # A processed pixel's width over its height. The stages measure in square pixels.
+        self.aspect = frame.pixel_aspect ** (-1 if self.turns % 2 else 1)
         self.unchanged = self.step == 1 and not self.turns
         self.height, self.width = self.upright(frame.pixels).shape[:2]
         if min(self.width, self.height) < MIN_SIDE:
@@ -31,7 +33,10 @@ class Layout:
         width, height = self.source_size
         return mask.repeat(self.step, 0).repeat(self.step, 1)[:height, :width].copy()
 
-    def source_box(self, box: Box) -> Box:
+    def source_box(self, corners: Corners) -> Box:
+        x0, y0, x1, y1 = corners
+        x, y = min(round(x0 / self.aspect), self.width - 1), round(y0)
+        box = x, y, max(round(x1 / self.aspect) - x, 1), max(round(y1) - y, 1)
         if self.unchanged:
             return box
         x, y, width, height = _turned(box, self.width, self.height, -self.turns % 4)
@@ -39,7 +44,7 @@ class Layout:
         right, bottom = self.source_size
         return x, y, min(width * step, right - x), min(height * step, bottom - y)
 
-    def corners(self, key: str, zone: Zone) -> Box:
+    def corners(self, key: str, zone: Zone) -> Corners:
         """A zone's left, top, right and bottom in the processed picture."""
         right, bottom = self.source_size
         if zone[0] >= right or zone[1] >= bottom:
@@ -47,7 +52,7 @@ class Layout:
         x, y, width, height = (round(value / self.step) for value in zone)
         right, bottom = -(-right // self.step), -(-bottom // self.step)
         x, y, width, height = _turned((x, y, width, height), right, bottom, self.turns)
-        return x, y, x + width, y + height
+        return x * self.aspect, y, (x + width) * self.aspect, y + height
 
 
 def _turned(box: Box, picture_width: int, picture_height: int, turns: int) -> Box:

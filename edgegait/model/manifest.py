@@ -59,6 +59,7 @@ class Manifest:
     importance: tuple[float, ...] = (0.0,) * BLOCKS
     provenance: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
+    silhouettes: str = "mixture"
 
     def __post_init__(self) -> None:
         def whole(values: tuple[int, ...], limit: int) -> bool:
@@ -69,6 +70,7 @@ class Manifest:
             return all(isinstance(value, int | float) and math.isfinite(value) for value in values)
 
         checks = {
+            "silhouettes": self.silhouettes in ("cutter", "mixture"),
             "angles": whole(self.angles, 360),
             "blocks": whole(self.blocks, BLOCKS),
             "coefficients": whole((self.coefficients,), 65) and self.coefficients > 0,

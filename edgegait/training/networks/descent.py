@@ -10,6 +10,8 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from edgegait._native.scene import describe_pixels
+from edgegait.training.networks.architecture import PLANES
 from edgegait.training.networks.examples import CELL, Stock
 
 logger = logging.getLogger(__name__)
@@ -23,11 +25,10 @@ _FRESH, _POOL = 10, 6000
 
 
 def planes_of(films: Tensor) -> Tensor:
-    f = films.float()
-    d = f[..., :3] - f[..., 3:]
-    c = d[..., 1].abs() + d[..., 2].abs()
-    p = [(f[..., 0] - 128) / 64, (f[..., 1] - 128) / 24, (f[..., 2] - 128) / 24, 2 * d[..., 0] / (d[..., 0].abs() + 16), 2 * c / (c + 12)]
-    return torch.stack(p, -1).permute(0, 3, 1, 2)
+    """What the networks take, by the same code as on the device."""
+    planes = torch.empty(*films.shape[:3], PLANES)
+    describe_pixels(films.numpy().reshape(-1, 6), planes.numpy().reshape(-1, PLANES))
+    return planes.permute(0, 3, 1, 2)
 
 
 def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
@@ -81,7 +82,13 @@ def _batches(example: Example, stock: Stock, rng: Generator) -> Iterator[list[Te
 
 
 def train(
-    network: nn.Module, example: Example, loss: Loss, stock: Stock, steps: int, seed: int, peak: float = 1.0
+    network: nn.Module,
+    example: Example,
+    loss: Loss,
+    stock: Stock,
+    steps: int,
+    seed: int,
+    peak: float = 1.0,
 ) -> None:
     matrices = [value for name, value in network.named_parameters() if name.endswith("matrix")]
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]

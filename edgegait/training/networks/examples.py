@@ -110,7 +110,11 @@ def _add_obstacle(stage: Stage, stock: Stock, near: Place) -> None:
         cover[rows[0] : rows[1] + 4, max(int(x - tall), 0) : max(int(x + tall), 0)] = 1
     else:
         cover[scenery.mottle(rng, cover.shape, tall * rng.uniform(0.04, 0.3) + 1) > 0.55] = 1
-    colour = stage.plate if rng.random() < 0.5 else stage.plate[::-1, ::-1] * 0.6 + 0.4 * np.float32([rng.uniform(0, 255), 0, 0])
+    colour = (
+        stage.plate
+        if rng.random() < 0.5
+        else stage.plate[::-1, ::-1] * 0.6 + 0.4 * np.float32([rng.uniform(0, 255), 0, 0])
+    )
     stage.hide(Layer(np.s_[:, :], colour.copy(), cover))
 
 
@@ -163,7 +167,9 @@ def finder_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats]:
             continue
         column, row = int((x + wide / 2) / CELL), int((y + 0.42 * tall) / CELL)
         spread = max(0.14 * wide / CELL, 0.4), max(0.09 * tall / CELL, 0.5)
-        bump = np.exp(-((columns - column) / spread[0]) ** 2 / 2 - ((rows - row) / spread[1]) ** 2 / 2)
+        bump = np.exp(
+            -(((columns - column) / spread[0]) ** 2) / 2 - ((rows - row) / spread[1]) ** 2 / 2
+        )
         if seen < 0.3 or tall < max(10, 0.2 * actor.place.height) or wide < 0.09 * tall:
             scored[bump > 0.02] = 0
             continue
@@ -174,7 +180,9 @@ def finder_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats]:
     return stage.filmed(rng.uniform(0.2, 0.7)), answer
 
 
-def cutter_example(rng: Generator, stock: Stock, sprite: Sprite | None = None) -> tuple[Pixels, Floats, Floats]:
+def cutter_example(
+    rng: Generator, stock: Stock, sprite: Sprite | None = None
+) -> tuple[Pixels, Floats, Floats]:
     """A crop's film, its person's cover, and the truth behind the cutter's verdicts.
 
     Those are: whether anyone is there, how much of them and of their upper body can be judged,
@@ -198,7 +206,11 @@ def cutter_example(rng: Generator, stock: Stock, sprite: Sprite | None = None) -
     elif rng.random() < 0.2:
         _add_lookalike(stage, stock, place._replace(x=x + rng.normal(0, 0.3 * tall)))
     for _ in range(rng.choice([0, 1, 2], p=[0.58, 0.3, 0.12])):
-        aside = rng.choice([-1, 1]) * tall * rng.uniform(0.13 if len(cast) and cast[0][1] is place else 0.3, 0.45)
+        aside = (
+            rng.choice([-1, 1])
+            * tall
+            * rng.uniform(0.13 if len(cast) and cast[0][1] is place else 0.3, 0.45)
+        )
         size, top = tall * np.exp(rng.normal(-0.05, 0.2)), place.top + rng.normal(0, 0.1 * tall)
         cast.append((_pick(rng, stock.people), _posed(rng, x + aside, top, size)))
     actors = _add_people(stage, cast, context=0.35 if len(cast) == 1 else 0)
@@ -237,5 +249,8 @@ def cutter_example(rng: Generator, stock: Stock, sprite: Sprite | None = None) -
         shown = np.minimum([whole, upper], 1) * sprite.upright
         truth[:] = cover.sum() > 200 * width / columns, *shown, np.log(tall / rows), waist
     size = columns, rows
-    film = np.asarray(cv2.resize(film.reshape(rows, width, 6)[..., :3], size, interpolation=3)), np.asarray(cv2.resize(film[..., 3:], size, interpolation=3))
+    film = (
+        np.asarray(cv2.resize(film.reshape(rows, width, 6)[..., :3], size, interpolation=3)),
+        np.asarray(cv2.resize(film[..., 3:], size, interpolation=3)),
+    )
     return np.dstack(film), np.float32(cv2.resize(cover, size, interpolation=cv2.INTER_AREA)), truth

@@ -171,12 +171,17 @@ class Stage:
         offset = _NEUTRAL + rng.normal(0, 4, 3) * (tint > 0)
         offset[0] = rng.uniform(-12, 28)
         grade = np.c_[np.diag([gain, tint, tint]), offset]
-        noise, quality = rng.choice([0.5, 1.5, 3, 6], p=[0.4, 0.35, 0.2, 0.05]), rng.uniform(35, 140)
+        noise, quality = (
+            rng.choice([0.5, 1.5, 3, 6], p=[0.4, 0.35, 0.2, 0.05]),
+            rng.uniform(35, 140),
+        )
         films = []
         for plane, grain in ((self.picture, noise), (self.plate, noise * rng.uniform(0.2, 0.8))):
             y, x = rng.integers(0, 256, 2)
             film = cv2.transform(cv2.GaussianBlur(plane, (0, 0), softness), grade)
-            noisy = _GRAIN[y:, x:][: self.height, : self.width] * np.float32([1, tint > 0, tint > 0])
+            noisy = _GRAIN[y:, x:][: self.height, : self.width] * np.float32(
+                [1, tint > 0, tint > 0]
+            )
             pixels = (film + noisy * grain).clip(0, 255).astype(np.uint8)
             if quality < 95 and (plane is self.picture or quality < 65):
                 pixels = _compressed(pixels, int(quality))

@@ -17,7 +17,9 @@ _SIMULATED, _BENT, _THINGS, _BACKGROUNDS, _STILL_BACKGROUNDS = 450, 90, 1500, 70
 
 def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
     rng = np.random.default_rng(seed)
-    real = [sprites.from_lesson(one) for one in lessons if one.whole and sprites.has_whole_head(one)]
+    real = [
+        sprites.from_lesson(one) for one in lessons if one.whole and sprites.has_whole_head(one)
+    ]
     people = 2 * real + [sprites.simulated(index, rng) for index in range(_SIMULATED)]
     people += [sprites.bent(people[index], rng) for index in rng.permutation(len(people))[:_BENT]]
     photos = []

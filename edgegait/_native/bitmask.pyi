@@ -1,3 +1,0 @@
-from edgegait.frame import Pixels
-
-def median_filter(mask: Pixels, size: int, out: Pixels) -> None: ...

@@ -1,3 +1,0 @@
-from edgegait.frame import Pixels
-
-def measure_blobs(mask: Pixels) -> list[tuple[int, int, int, int, int]]: ...

@@ -1,1 +1,0 @@
-# Only Cython calls this module: see native/matching.pxd.

@@ -1,0 +1,106 @@
+"""The loop over one unbroken run of frames: scene, finder, tracker, cutter, gait and model."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from edgegait._native.people import Tracker
+from edgegait._native.scene import Foreground
+from edgegait.events import Corners, Summary
+from edgegait.frame import Pixels
+from edgegait.people.lookout import Lookout
+from edgegait.people.masks import people_mask
+from edgegait.visitor import Setting, Visitor
+
+# At most five updates a second; the excess keeps rounded times from seeming closer.
+UPDATE_SECONDS = 0.2 + 1e-9
+# A body that is hidden for longer is no longer shown at its predicted place.
+SHOWN_SECONDS = 0.6
+# A crowd shares this many cuts a second, and no one frame takes on more than a few.
+CUTS_A_SECOND, MOST_CUTS = 100, 5
+
+
+class News(NamedTuple):
+    kind: Literal["new", "update", "end"]
+    visitor: Visitor
+    box: Corners
+    summary: Summary
+    seconds: float
+
+
+class Engine:
+    def __init__(self, setting: Setting, lookout: Lookout, tracker: Tracker) -> None:
+        self.scene: Foreground = setting.scene
+        self.tracker = tracker
+        self.visitors: dict[int, Visitor] = {}
+        self._setting, self._lookout = setting, lookout
+        self._told: dict[int, News] = {}
+
+    def step(self, seconds: float, elapsed: float, frame: int) -> list[News]:
+        """Work on the picture that the scene has just read."""
+        visitors = self.visitors
+        looked = self._lookout.step(elapsed)
+        if not (visitors or looked):
+            return []
+        news = []
+        if looked:
+            news = self._ends(seconds)
+            for track in self.tracker.tracks:
+                if track.id in visitors:
+                    visitors[track.id].follow(track, seconds)
+                elif track.id:
+                    visitor = visitors[track.id] = Visitor(track, self._setting, seconds)
+                    news.append(News("new", visitor, visitor.box, visitor.summary, -np.inf))
+                    self._told[track.id] = news[-1]
+                    visitor.follow(track, seconds)
+            self._setting.stopwatch.lap("tracking")
+        if self.scene.camera_moving:
+            return news
+        waiting = [visitor for visitor in visitors.values() if visitor.wants_cut(seconds)]
+        waiting.sort(key=lambda visitor: visitor.next_cut)
+        del waiting[min(max(round(CUTS_A_SECOND * elapsed), 1), MOST_CUTS) :]
+        for visitor in waiting:
+            visitor.cut(seconds, frame)
+        if self._setting.uses_mixture:
+            for visitor in visitors.values():
+                visitor.take_mixture(seconds, frame)
+        fresh = [one.visitor for one in news]
+        for visitor in visitors.values() if looked or self._setting.uses_mixture else waiting:
+            if visitor not in fresh and (update := self._update(visitor, seconds)):
+                news.append(update)
+        return news
+
+    def end_all(self, seconds: float) -> list[News]:
+        self.tracker.end_all()
+        return self._ends(seconds)
+
+    def in_view(self) -> list[Visitor]:
+        return [one for one in self.visitors.values() if one.track.unseen < SHOWN_SECONDS]
+
+    def mask(self, shape: tuple[int, int], aspect: float) -> Pixels:
+        changed = np.empty(shape, np.uint8)
+        self.scene.read_mask(changed)
+        cutter = self._setting.cutter
+        outlines = [cutter.cut(self.scene, track.box) for track in self.tracker.tracks]
+        return people_mask(changed, [one for one in outlines if one.presence > 0.5], aspect)
+
+    def _ends(self, seconds: float) -> list[News]:
+        news = []
+        while self.tracker.ended:
+            track = self.tracker.ended.pop(0)
+            visitor = self.visitors.pop(track.id)
+            visitor.end_walk()
+            news.append(News("end", visitor, visitor.box, visitor.summary, seconds))
+            del self._told[track.id]
+        return news
+
+    def _update(self, visitor: Visitor, seconds: float) -> News | None:
+        told = self._told[visitor.track.id]
+        if seconds - told.seconds < UPDATE_SECONDS:
+            return None
+        box, summary = visitor.box, visitor.summary
+        moved = max(abs(box[i] - told.box[i]) + abs(box[i + 2] - told.box[i + 2]) for i in (0, 1))
+        if summary == told.summary and 16 * moved <= box[3] - box[1]:
+            return None
+        told = self._told[visitor.track.id] = News("update", visitor, box, summary, seconds)
+        return told

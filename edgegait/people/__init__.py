@@ -1,0 +1,1 @@
+"""Running the finder and the cutter, and when to."""

@@ -1,0 +1,68 @@
+"""The cutter: one person's silhouette, and how good it is."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from edgegait._native.people import Tracer
+from edgegait._native.scene import Foreground
+from edgegait.events import Corners
+from edgegait.people.network import Floats, shipped
+
+CROP_SHAPE = ROWS, COLUMNS = 96, 48
+# The crop's height over the box's, and its least width over the box's.
+MARGIN, SIDE_MARGIN = 1.16, 1.25
+# The share of a body's height from the head to the waist.
+UPPER_BODY = 0.45
+SILHOUETTE_ROWS = 2 * ROWS
+MULTIPLY_ADDS = 15_720_000
+
+
+class Outline(NamedTuple):
+    """`silhouette` holds runs in square pixels, of which the crop has `SILHOUETTE_ROWS` rows.
+
+    `presence` is the chance that anyone is there. `whole` and `upper` are the expected overlap
+    with the true outline of an upright body and of its part above the waist, so they are low for
+    someone hidden, cut off or bent. `stature` is the body's whole height in the same pixels.
+    """
+
+    silhouette: bytes
+    crop: Corners
+    presence: float
+    whole: float
+    upper: float
+    stature: float
+    cells: Floats
+
+    @property
+    def scale(self) -> float:
+        """The picture's pixels to one of the silhouette's."""
+        return (self.crop[3] - self.crop[1]) / SILHOUETTE_ROWS
+
+
+class Cutter:
+    def __init__(self) -> None:
+        self._network = shipped("cutter")
+        self._tracer = Tracer()
+        self._planes = np.empty((5, *CROP_SHAPE), np.float32)
+        self.multiply_adds = 0
+
+    def cut(self, scene: Foreground, box: Corners) -> Outline:
+        x0, y0, x1, y1 = box
+        x, y, tall = (x0 + x1) / 2, (y0 + y1) / 2, MARGIN * (y1 - y0)
+        wide = min(max(tall * COLUMNS / ROWS, SIDE_MARGIN * (x1 - x0)), 4 * tall)
+        crop = x - wide / 2, y - tall / 2, x + wide / 2, y + tall / 2
+        scene.sample(crop, self._planes)
+        return self.outline(self._planes, crop)
+
+    def outline(self, planes: Floats, crop: Corners) -> Outline:
+        """Cut from planes that show `crop` of a picture."""
+        cells, verdicts = self._network(planes)
+        self.multiply_adds += MULTIPLY_ADDS
+        *logits, stature = verdicts.tolist()
+        widen = (crop[2] - crop[0]) / COLUMNS / ((crop[3] - crop[1]) / ROWS)
+        silhouette = self._tracer.trace(cells, widen)
+        presence, whole, upper = (bool(silhouette) * (1 + math.tanh(x / 2)) / 2 for x in logits)
+        stature = SILHOUETTE_ROWS * math.exp(min(max(stature, -1), 2))
+        return Outline(silhouette, crop, presence, whole, upper, stature, cells)

@@ -1,0 +1,30 @@
+"""The finder: a box for each person, from the picture and its background."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from edgegait._native.people import read_boxes, without_doubles
+from edgegait._native.scene import Foreground
+from edgegait.events import Corners
+from edgegait.people.network import shipped
+from edgegait.people.windows import Window
+
+LEAST_SCORE = 0.12
+MULTIPLY_ADDS_A_PIXEL = 1_257
+
+
+class Finder:
+    def __init__(self) -> None:
+        self._network = shipped("finder")
+        self.multiply_adds = 0
+
+    def find(self, scene: Foreground, windows: Iterable[Window]) -> list[tuple[float, Corners]]:
+        """Scores and boxes, best first."""
+        found = []
+        for corners, rows, columns in windows:
+            planes = np.empty((5, rows, columns), np.float32)
+            scene.sample(corners, planes)
+            found += read_boxes(self._network(planes)[0], corners, LEAST_SCORE)
+            self.multiply_adds += MULTIPLY_ADDS_A_PIXEL * rows * columns
+        return without_doubles(found)

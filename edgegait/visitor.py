@@ -1,0 +1,193 @@
+"""One tracked person: which of their silhouettes to take, and what is known of them so far."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from edgegait._native.gait import WalkRecorder, bounds
+from edgegait._native.people import Track
+from edgegait._native.scene import Foreground
+from edgegait.config import Config
+from edgegait.events import MIN_HEIGHT, Corners, Reason, Summary, Walk
+from edgegait.evidence import Evidence
+from edgegait.model import Model
+from edgegait.people.cutter import Cutter, Outline
+from edgegait.stopwatch import Stopwatch
+
+# Seconds between cuts: while they are of use, when every step is wanted, and after a poor one.
+CUT_SECONDS, RECORDING_SECONDS, RETRY_SECONDS = 0.075, 0.03, 0.19
+# A silhouette must be this good to enter a GEI.
+LEAST_WHOLE = 0.7
+# A box is a guess once the finder has not seen its person for this long.
+FRESH_SECONDS = 0.3
+# Slower than this, in body heights a second, there is no direction.
+LEAST_SPEED = 0.2
+
+
+@dataclass
+class Setting:
+    """What all of one camera's visitors share. `size` is the picture's, in square pixels."""
+
+    model: Model
+    config: Config
+    kernels: object
+    scene: Foreground
+    cutter: Cutter
+    stopwatch: Stopwatch
+    size: tuple[float, float]
+    records_walks: bool
+
+    def __post_init__(self) -> None:
+        kind = self.config.silhouettes or self.model.manifest.silhouettes
+        self.uses_mixture = kind == "mixture"
+        # With no lens data, take the focal length of a common 60 degree view.
+        self.focal_length = 0.87 * max(self.size)
+
+
+class Visitor:
+    def __init__(self, track: Track, setting: Setting, seconds: float) -> None:
+        self.track, self.box = track, track.box
+        self.evidence = Evidence(setting.model, setting.config.energy_threshold)
+        self.walks: list[Walk] = []
+        self.next_cut = seconds
+        self._setting = setting
+        self._recorder = WalkRecorder(setting.kernels, setting.focal_length)
+        self._across = self._toward = 0.0
+        self._heading: float | None = None
+        self._is_clear = False
+        self._obstacle: Reason = "too_brief"
+        self._lost_seconds: Counter[Reason] = Counter()
+        self._looked = seconds
+
+    def follow(self, track: Track, seconds: float) -> None:
+        """Take the track as a look of the finder has left it."""
+        elapsed, self._looked, self.track = seconds - self._looked, seconds, track
+        if self._setting.scene.camera_moving:
+            self._lost_seconds["camera_moving"] += 10 * elapsed  # type: ignore[assignment]
+        if track.unseen:
+            return
+        self.box = _, top, _, bottom = track.box
+        # A body is shortest in mid-stride, so one of just the least height dips below it.
+        if bottom - top < 0.92 * MIN_HEIGHT:
+            self._obstacle = "cut_off" if self._is_at_edge() else "too_small"
+        elif self._obstacle == "too_small":
+            self._obstacle = "too_brief"
+        self._lost_seconds[self._obstacle] += elapsed  # type: ignore[assignment]
+        across, down, growth = track.velocity
+        # A level camera sees depth as growth, and a high one as feet moving down the picture.
+        toward = 0.7 * growth * self._setting.focal_length / (bottom - top) + 1.5 * (
+            down + growth / 2
+        )
+        if top < 2 or bottom > self._setting.size[1] - 2:
+            toward = self._toward
+        self._across = across
+        self._toward += (toward - self._toward) * min(elapsed / 0.4, 1)
+        if math.hypot(across, self._toward) > LEAST_SPEED:
+            self._heading = math.degrees(math.atan2(-across, self._toward)) % 360
+
+    def wants_cut(self, seconds: float) -> bool:
+        return (
+            seconds >= self.next_cut
+            and self.track.unseen < FRESH_SECONDS
+            and self.box[3] - self.box[1] >= 0.92 * MIN_HEIGHT
+            and (self._setting.records_walks or not self.evidence.settled)
+        )
+
+    def cut(self, seconds: float, frame: int) -> None:
+        setting = self._setting
+        outline = setting.cutter.cut(setting.scene, self.track.box)
+        setting.stopwatch.lap("cutter")
+        self._is_clear = outline.whole >= LEAST_WHOLE
+        is_scored = self.evidence.add_outline(outline, seconds, self._view(), self._heading)
+        setting.stopwatch.lap("model")
+        self._obstacle = "too_brief" if is_scored else self._obstacle_in(outline)
+        wait = RETRY_SECONDS
+        if self._is_clear and not setting.uses_mixture:
+            self._record(outline.silhouette, (*outline.crop[:2], outline.scale), seconds, frame)
+            wait = RECORDING_SECONDS if setting.records_walks else CUT_SECONDS
+        self.next_cut = seconds + wait
+
+    def take_mixture(self, seconds: float, frame: int) -> None:
+        """Add the paper's own silhouette, while the cutter finds the person whole and alone."""
+        track = self.track
+        if not self._is_clear or track.covered > 0.05 or track.unseen > FRESH_SECONDS:
+            return
+        x0, y0, x1, y1 = track.box
+        tall = y1 - y0
+        around = x0 - 0.15 * tall, y0 - 0.1 * tall, x1 + 0.15 * tall, y1 + 0.1 * tall
+        if silhouette := self._setting.scene.silhouette(around):
+            _, top, _, bottom = bounds(silhouette)
+            if bottom - top > 0.85 * tall:
+                self._record(silhouette, (0, 0, 1), seconds, frame)
+
+    def end_walk(self) -> None:
+        recorder, evidence = self._recorder, self.evidence
+        evidence.add_steps(recorder, self._view(), final=True)
+        if self._setting.records_walks and recorder.steps and evidence.energy is not None:
+            walk = evidence.energy, evidence.walk_view, recorder.steps / 2, recorder.period
+            self.walks.append(Walk(self.track.id, *walk, recorder.frames()))
+        evidence.end_walk()
+
+    @property
+    def summary(self) -> Summary:
+        estimate = self.evidence.estimate
+        if estimate is None:
+            return "unknown", None, None, 0.0, self._main_obstacle()
+        gender, p_female, view, reason = estimate
+        heading = self._heading
+        if self._setting.config.view is not None:
+            view = self._view()
+        elif heading is not None and (view is None or _angle_between(view, heading) > 50):
+            view = round(heading / 15) * 15 % 360
+        return gender, p_female, view, self.evidence.cycles, reason
+
+    def _view(self) -> int | None:
+        """A fixed view names a path, and the motion says which way it is walked."""
+        view = self._setting.config.view
+        if view is not None and self._heading is not None:
+            return (view + 180 * (_angle_between(view, self._heading) > 90)) % 360
+        return view
+
+    def _record(
+        self, silhouette: bytes, placement: tuple[float, float, float], seconds: float, frame: int
+    ) -> None:
+        progress = self._recorder.add(silhouette, placement, seconds, frame)
+        self._setting.stopwatch.lap("gait")
+        if progress == "turn":
+            self.end_walk()
+            self._recorder.turn()
+        if progress:
+            self.evidence.add_steps(self._recorder, self._view())
+            self._setting.stopwatch.lap("model")
+
+    def _is_at_edge(self) -> bool:
+        return _touches_edge(self.track.box, *self._setting.size)
+
+    def _obstacle_in(self, outline: Outline) -> Reason:
+        if self._is_clear:
+            return "not_walking" if self._recorder.not_walking else "too_brief"
+        if self._is_at_edge():
+            return "cut_off"
+        x0, y0, x1, y1 = self.box
+        is_bent = outline.presence > 0.5 and not self.track.covered and x1 - x0 > 0.65 * (y1 - y0)
+        return "not_walking" if is_bent else "occluded"
+
+    def _main_obstacle(self) -> Reason:
+        """The obstacle that cost the most time."""
+        lost: dict[Reason, float] = {"too_brief": 0, "not_walking": 0, "cut_off": 0}
+        lost |= self._lost_seconds
+        # The clear view before a failed test of walking was not too brief.
+        if lost["not_walking"] > 0.3 * lost["too_brief"]:
+            lost["not_walking"] += lost["too_brief"]
+        # Everyone is cut off while they come and go.
+        lost["cut_off"] -= min(0.6 * lost["cut_off"], 0.8)
+        lost["too_brief"] = max(lost["too_brief"], 0.15)
+        return max(lost, key=lost.__getitem__)
+
+
+def _touches_edge(box: Corners, width: float, height: float) -> bool:
+    return min(box[0], box[1], width - box[2], height - box[3]) < 2
+
+
+def _angle_between(first: float, second: float) -> float:
+    return abs((first - second + 180) % 360 - 180)

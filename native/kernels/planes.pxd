@@ -1,0 +1,101 @@
+"""The per-pixel state, and the table of kernels that work on it."""
+
+from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.math cimport fabsf
+from libc.stddef cimport ptrdiff_t
+from libc.stdint cimport int16_t, uint8_t
+
+from edgegait._native.common cimport Bits
+from edgegait._native.shapes cimport Box, EnergySum, Run
+
+cdef enum:
+    # Pixels that the kernels take at once: one word of a packed mask.
+    TILE = 64
+    HALF_TILE = 32
+    MOST_TILES = 128
+    # Means and spreads are grey levels with this many fraction bits.
+    FRACTION = 6
+    FULL_WEIGHT = 4096
+    # The longest row of a network's input.
+    MOST_SAMPLES = 1024
+
+
+cdef struct Strided:
+    # A plane or BGR picture in the caller's memory. Steps are in bytes.
+    const uint8_t* data
+    ptrdiff_t row_step, column_step, channel_step
+
+
+cdef struct Modes:
+    # Three Gaussians for each pixel of a tile, heaviest first. Spread is mean absolute deviation.
+    int16_t[3][TILE] mean
+    int16_t[3][TILE] spread
+    int16_t[3][TILE] weight
+
+
+cdef struct Planes:
+    int width, height
+    # Bytes a row: whole tiles. Byte planes have two spare rows above and below.
+    int stride
+    bint coloured
+    # The picture. Chroma has half the rows, and alternates U and V.
+    uint8_t* luma
+    uint8_t* chroma
+    # Each tile's luma when it was last busy.
+    uint8_t* previous
+    # The mixture, and what each frame needs of it, as bytes.
+    Modes* modes
+    # For each tile, whether a second Gaussian has any weight to speak of.
+    uint8_t* mixed
+    int16_t* chroma_mean
+    uint8_t* expected
+    # A second background level that recurs, or 0.
+    uint8_t* alternate
+    uint8_t* tolerance
+    uint8_t* expected_chroma
+    # The least tolerances that the camera's noise allows.
+    uint8_t luma_floor, chroma_floor
+
+
+cdef struct Changes:
+    # Unlike the background.
+    Bits changed
+    # Of those: darker in the same colour, as a shadow is; and with no sharp step nearby.
+    Bits shade
+    Bits soft
+    # Unlike the picture in which changes were last sought. With no words, it is not kept.
+    Bits stirred
+
+
+cdef struct Kernels:
+    void (*read_grey)(Planes*, const Strided*) noexcept nogil
+    void (*read_chroma)(Planes*, const Strided*, const Strided*) noexcept nogil
+    void (*read_bgr)(Planes*, const Strided*) noexcept nogil
+    void (*detect)(const Planes*, const Bits*, Changes*) noexcept nogil
+    void (*learn)(Planes*, const Bits*, int, int) noexcept nogil
+    void (*seed)(Planes*) noexcept nogil
+    void (*expose)(Planes*, int, int) noexcept nogil
+    void (*sample)(const Planes*, Box, int, int, float*) noexcept nogil
+    void (*align)(const Run*, int, int, uint8_t*) noexcept nogil
+    void (*accumulate)(EnergySum*, const uint8_t*) noexcept nogil
+
+
+cdef inline const Kernels* kernels_in(capsule) except NULL:
+    return <Kernels*>PyCapsule_GetPointer(capsule, b"edgegait.kernels")
+
+
+cdef inline int chroma_index(const Planes* planes, int x, int y) noexcept nogil:
+    """Where a pixel's U is; its V follows."""
+    return (y >> 1) * planes.stride + (x & ~1)
+
+
+cdef inline void describe(
+    float y, float u, float v, float y_change, float u_change, float v_change, float* out, int plane
+) noexcept nogil:
+    """A pixel as the networks take it. Changes are squashed, so that dark scenes look like others."""
+    cdef float tint = fabsf(u_change) + fabsf(v_change)
+    out[0] = (y - 128) * <float>(1.0 / 64)
+    out[plane] = (u - 128) * <float>(1.0 / 24)
+    out[2 * plane] = (v - 128) * <float>(1.0 / 24)
+    out[3 * plane] = 2 * y_change / (fabsf(y_change) + 16)
+    out[4 * plane] = 2 * tint / (tint + 12)

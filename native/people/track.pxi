@@ -1,0 +1,168 @@
+# One person as the tracker knows them. Lengths in the constants are in body heights.
+
+# A box's usual error, and how far a speed strays in a second.
+cdef float X_ERROR = 0.04
+cdef float Y_ERROR = 0.04
+cdef float HEIGHT_ERROR = 0.07
+cdef float X_WANDER = 0.3
+cdef float Y_WANDER = 0.15
+cdef float HEIGHT_WANDER = 0.08
+cdef float FIRST_SPEED = 0.9
+cdef float CARRY_ERROR = 0.06
+# The usual difference between two readings of one person's colour.
+cdef float COLOUR_ERROR = 0.13
+cdef float COLOUR_WEIGHT = 2
+cdef float COLOUR_RATE = 0.3
+# A box's score above this speaks for a person, and below it against.
+cdef float EVEN_SCORE = 0.25
+
+
+cdef Box box_of(corners) except *:
+    cdef Box box
+    box.x0, box.y0, box.x1, box.y1 = corners
+    if not isfinite(box.x0 + box.y0 + box.x1 + box.y1):
+        raise ValueError(f"not a box: {corners}")
+    return box
+
+
+cdef struct Sighting:
+    Box box
+    float score
+    float[COLOURS] colours
+    # The most of it that another sighting covers.
+    float covered
+
+
+cdef float colour_surprise(const float* one, const float* other) noexcept nogil:
+    """Brightness is compared as a ratio, so that dark scenes tell people apart too."""
+    cdef float total = 0, level
+    cdef int i
+    for i in range(0, COLOURS, 3):
+        level = (one[i] + other[i]) / 2 + 25
+        total += (
+            fabsf(one[i] - other[i])
+            + 2 * (fabsf(one[i + 1] - other[i + 1]) + fabsf(one[i + 2] - other[i + 2]))
+        ) / level
+    total /= BANDS * COLOUR_ERROR * 2
+    return COLOUR_WEIGHT * logf(1 + total * total)
+
+
+@cython.final
+@cython.no_gc
+cdef class Track:
+    """`id` is 0 until it is confirmed as a person. Times are in seconds."""
+
+    cdef readonly int id
+    cdef readonly float age, unseen, stationary
+    cdef readonly bint ended
+    # Whether only the cutter's word is missing for an id, and the most that a neighbour covers.
+    cdef readonly bint ready
+    cdef readonly float covered
+    cdef Axis x, y, height
+    cdef float width, belief, fill, stirring
+    cdef float[COLOURS] colours
+    cdef int hits, misses
+    cdef Box picture, origin, spot, last_seen
+    # How far from its middle the scene's changes lay when it was last seen; NaN if unknown.
+    cdef float offset
+
+    cdef void start(self, const Sighting* seen, Box picture) noexcept:
+        cdef Box box = seen.box
+        cdef float tall = max(box.y1 - box.y0, 1)
+        self.x = axis_at((box.x0 + box.x1) / 2, X_ERROR * tall, FIRST_SPEED * tall)
+        self.y = axis_at((box.y0 + box.y1) / 2, Y_ERROR * tall, 0.45 * FIRST_SPEED * tall)
+        self.height = axis_at(tall, HEIGHT_ERROR * tall, 0.12 * tall)
+        self.width, self.belief, self.hits = box.x1 - box.x0, seen.score - EVEN_SCORE, 1
+        self.picture, self.offset, self.covered = picture, NAN, seen.covered
+        self.origin = self.spot = self.last_seen = box
+        memcpy(self.colours, seen.colours, sizeof(self.colours))
+
+    cdef inline float tall(self) noexcept:
+        return max(self.height.place, 4)
+
+    cdef inline Box bounds(self) noexcept:
+        cdef float x = self.x.place, y = self.y.place
+        return Box(x - self.width / 2, y - self.tall() / 2, x + self.width / 2, y + self.tall() / 2)
+
+    @property
+    def box(self):
+        """Left, top, right and bottom, inside the picture."""
+        cdef Box box = self.bounds()
+        box.x0, box.y0 = min(max(box.x0, 0), self.picture.x1 - 1), min(max(box.y0, 0), self.picture.y1 - 1)
+        return (
+            box.x0, box.y0,
+            max(min(box.x1, self.picture.x1), box.x0 + 1), max(min(box.y1, self.picture.y1), box.y0 + 1),
+        )
+
+    @property
+    def velocity(self):
+        """Body heights a second: of the middle to the right and down, and of the height itself."""
+        return self.x.speed / self.tall(), self.y.speed / self.tall(), self.height.speed / self.tall()
+
+    cdef void advance(self, float seconds) noexcept:
+        cdef float tall = self.tall()
+        # In a hurried recording, people turn as much faster as they walk.
+        cdef float haste = max(fabsf(self.x.speed) + fabsf(self.y.speed), tall)
+        advance(&self.x, seconds, X_WANDER * haste)
+        advance(&self.y, seconds, Y_WANDER * haste)
+        advance(&self.height, seconds, HEIGHT_WANDER * haste)
+        if self.misses:
+            self.height.speed *= max(1 - 2 * seconds, 0)
+            self.y.speed *= max(1 - 0.7 * seconds, 0)
+        self.age += seconds
+        self.unseen += seconds
+        self.stationary += seconds
+
+    cdef inline float doubt(self, const Sighting* seen) noexcept:
+        """The scale of a sighting's errors, in pixels."""
+        return (self.tall() + 8) * (1.4 - 0.7 * seen.score)
+
+    cdef float cost(self, const Sighting* seen) noexcept:
+        cdef Box box = seen.box
+        cdef float scale = self.doubt(seen), x = (box.x0 + box.x1) / 2
+        if fabsf(x - self.x.place) > 3 * self.tall():
+            return INFINITY
+        return (
+            surprise(&self.x, x, X_ERROR * scale, 12)
+            + surprise(&self.y, (box.y0 + box.y1) / 2, Y_ERROR * scale, 4)
+            + surprise(&self.height, box.y1 - box.y0, HEIGHT_ERROR * scale, 4)
+            + colour_surprise(self.colours, seen.colours) * (1 - 0.5 * seen.covered)
+        )
+
+    cdef void follow(self, const Sighting* seen) noexcept:
+        cdef Box box = seen.box
+        cdef float scale = self.doubt(seen)
+        cdef float rate = max(COLOUR_RATE, 1.0 / (self.hits + 1)) * (1 - seen.covered) ** 2
+        cdef int i
+        correct(&self.x, (box.x0 + box.x1) / 2, X_ERROR * scale)
+        correct(&self.y, (box.y0 + box.y1) / 2, Y_ERROR * scale)
+        correct(&self.height, box.y1 - box.y0, HEIGHT_ERROR * scale)
+        self.width += 0.4 * (box.x1 - box.x0 - self.width)
+        for i in range(COLOURS):
+            self.colours[i] += rate * (seen.colours[i] - self.colours[i])
+        self.belief = min(self.belief + seen.score - EVEN_SCORE, 3)
+        self.hits += 1
+        self.unseen = self.misses = 0
+        self.offset, self.covered, self.last_seen = NAN, seen.covered, box
+        if self.distance_from(self.spot) > 0.3:
+            self.spot, self.stationary = self.bounds(), 0
+
+    cdef float distance_from(self, Box box) noexcept:
+        """In body heights. A box that only grows or shrinks on one side has not moved."""
+        cdef Box now = self.bounds()
+        return hypotf(
+            max(min(now.x0 - box.x0, now.x1 - box.x1), min(box.x0 - now.x0, box.x1 - now.x1), 0),
+            max(min(now.y0 - box.y0, now.y1 - box.y1), min(box.y0 - now.y0, box.y1 - now.y1), 0),
+        ) / self.tall()
+
+    def carry(self, float middle, float changed, float stirred, float seconds):
+        """Take what the scene measured in the box: where its changes lie, and how many they are."""
+        self.fill = changed
+        if self.covered > 0.05 or self.misses or changed < 0.15:
+            self.offset = NAN
+        elif isfinite(self.offset):
+            correct(&self.x, middle - self.offset, CARRY_ERROR * (self.tall() + 16))
+        else:
+            self.offset = middle - self.x.place
+        if stirred > 0.02 and self.covered < 0.3 and not self.misses:
+            self.stirring += seconds

@@ -1,0 +1,158 @@
+# Tracking by detection: Kalman filters, one cheapest pairing a look, and weak boxes only for
+# tracks that exist, as in ByteTrack. It sees boxes, never pixels.
+
+cdef enum:
+    MOST_PEOPLE = 128
+    MOST_CANDIDATES = 64
+
+# The most that a pairing may cost: for a person seen just now, one who is hidden, and a candidate.
+cdef float SEEN_GATE = 10
+cdef float HIDDEN_GATE = 7
+cdef float CANDIDATE_GATE = 8.5
+cdef float RETURN_GATE = 11
+cdef float WEAK_PENALTY = 8
+cdef float BIRTH_SCORE = 0.27
+cdef float SURE_BELIEF = 0.55
+cdef float MISS_BELIEF = 0.2
+cdef float LOST_SECONDS = 2.6
+cdef float LEAST_TRAVEL = 0.1
+cdef float DOUBLE_SHARE = 0.75
+
+
+@cython.final
+cdef class Tracker:
+    """`tracks` holds people and candidates. A track that ends is in `ended` until it is taken."""
+
+    cdef readonly list tracks, ended
+    cdef readonly int last_id
+    cdef Box picture
+    cdef list zones
+
+    def __cinit__(self, float width, float height, int last_id=0, zones=()):
+        """Only those whose feet are in one of `zones`, if there are any, get an id."""
+        self.tracks, self.ended, self.zones = [], [], list(zones)
+        self.picture, self.last_id = Box(0, 0, width, height), last_id
+
+    def advance(self, float seconds):
+        """Move every track on."""
+        cdef Track track
+        for track in self.tracks:
+            track.advance(seconds)
+
+    def update(self, list sightings not None):
+        """Take one look's sightings: each a box, a score, and its colours."""
+        cdef Sighting[MOST_COLUMNS] seen
+        cdef float[MOST_ROWS * MOST_COLUMNS] costs
+        cdef int[MOST_ROWS] chosen
+        cdef bint[MOST_COLUMNS] taken
+        cdef int i, k, count = min(len(sightings), <int>MOST_COLUMNS)
+        cdef Track track
+        for k in range(count):
+            box, seen[k].score, colours = sightings[k]
+            for i in range(COLOURS):
+                seen[k].colours[i] = colours[i]
+            seen[k].box, seen[k].covered, taken[k] = box_of(box), 0, False
+        for k in range(count):
+            for i in range(count):
+                if i != k and seen[i].score > BIRTH_SCORE:
+                    seen[k].covered = max(seen[k].covered, share_inside(seen[k].box, seen[i].box))
+        for i, track in enumerate(self.tracks):
+            for k in range(count):
+                costs[i * count + k] = track.cost(&seen[k]) - self.gate(track, &seen[k])
+        assign(costs, len(self.tracks), count, chosen)
+        for i, track in enumerate(self.tracks):
+            if chosen[i] >= 0:
+                track.follow(&seen[chosen[i]])
+                taken[chosen[i]] = True
+            else:
+                track.misses += 1
+                track.belief -= MISS_BELIEF * (not track.id)
+        for track in self.tracks:
+            track.ended = self.is_over(track)
+            track.ready = not track.ended and self.is_ready(track)
+        self.sweep()
+        for k in range(count):
+            if not taken[k] and seen[k].score > BIRTH_SCORE:
+                track = Track.__new__(Track)
+                track.start(&seen[k], self.picture)
+                self.tracks.append(track)
+        # Clutter competes only with other candidates.
+        candidates = [(track.belief, i) for i, track in enumerate(self.tracks) if not track.id]
+        for _, i in sorted(candidates, reverse=True)[MOST_CANDIDATES:]:
+            (<Track>self.tracks[i]).ended = True
+        self.sweep()
+
+    cdef float gate(self, Track track, const Sighting* seen) noexcept:
+        cdef float weakness = WEAK_PENALTY * max(0.4 - seen.score, 0)
+        if not track.id:
+            return CANDIDATE_GATE - weakness
+        return (HIDDEN_GATE if track.misses > 2 else SEEN_GATE) - weakness
+
+    cdef sweep(self):
+        cdef Track track
+        self.ended += [track for track in self.tracks if track.ended and track.id]
+        self.tracks = [track for track in self.tracks if not track.ended]
+
+    cdef bint is_watched(self, Track track, float slack) except -1:
+        cdef Box box = track.bounds(), zone
+        cdef float x = track.x.place, y = min(box.y1, self.picture.y1) - 1
+        for corners in self.zones:
+            zone = box_of(corners)
+            if zone.x0 - slack <= x <= zone.x1 + slack and zone.y0 - slack <= y <= zone.y1 + slack:
+                return True
+        return not self.zones
+
+    cdef bint is_over(self, Track track) except -1:
+        if not track.id:
+            return track.misses > 2 or track.belief < -0.15
+        if track.misses and share_inside(track.bounds(), self.picture) < 0.55:
+            return True
+        return track.misses and track.unseen > LOST_SECONDS or not self.is_watched(track, track.tall() / 3)
+
+    cdef bint is_ready(self, Track track) except -1:
+        cdef Track other
+        if track.id or track.misses or track.hits < 2 or track.belief < SURE_BELIEF:
+            return False
+        # A poster or a mannequin neither goes anywhere nor stirs.
+        if track.fill < 0.05 or (track.distance_from(track.origin) < LEAST_TRAVEL and track.stirring < 0.3):
+            return False
+        for other in self.tracks:
+            if other.id and not other.misses and track.belief < 3 * SURE_BELIEF:
+                if share_inside(track.bounds(), other.bounds()) > DOUBLE_SHARE:
+                    return False
+        return self.is_watched(track, 0)
+
+    def doubt(self, Track track not None):
+        """A closer look did not show a person."""
+        track.ready, track.belief = False, min(track.belief, SURE_BELIEF) - MISS_BELIEF
+
+    def confirm(self, Track track not None):
+        """Give a candidate an id: that of someone hidden who would now be there, or a new one."""
+        cdef Track other, best = None
+        cdef float cost, least = RETURN_GATE
+        cdef int people = 0
+        track.ready = False
+        for other in self.tracks:
+            people += other.id > 0
+            if other.id and other.misses and (cost := self.return_cost(other, track)) < least:
+                best, least = other, cost
+        if best is not None:
+            track.id, track.age = best.id, best.age
+            self.tracks.remove(best)
+        elif people < MOST_PEOPLE:
+            self.last_id += 1
+            track.id = self.last_id
+
+    cdef float return_cost(self, Track hidden, Track found) noexcept:
+        cdef Sighting seen
+        seen.box, seen.score, seen.covered = found.bounds(), 0.4, found.covered
+        memcpy(seen.colours, found.colours, sizeof(seen.colours))
+        cdef float turn = found.x.speed - hidden.x.speed
+        cdef float spread = found.x.speeds + hidden.x.speeds + (0.1 * found.tall()) ** 2
+        return hidden.cost(&seen) + 3 * logf(1 + turn * turn / (5 * spread))
+
+    def end_all(self):
+        cdef Track track
+        for track in self.tracks:
+            track.ended = True
+        self.sweep()
