@@ -98,6 +98,12 @@ def _loops(loops: Sequence[dict[str, Any]]) -> Iterator[Table]:
             for stage in stage_names(loops)
         ]
         yield Table(["", *cases], rows, f"Stages at {size}: mean / worst, µs")
+    work = {case_name(loop): loop["multiply_adds_a_second"] for loop in loops}
+    yield Table(
+        ["", *loops[0]["multiply_adds_a_second"]],
+        [[name, *(f"{n / 1e6:,.1f}" for n in counts.values())] for name, counts in work.items()],
+        "Millions of multiply-adds a second of footage",
+    )
 
 
 def _microseconds(spread: dict[str, float] | None) -> str:

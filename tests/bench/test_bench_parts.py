@@ -66,6 +66,15 @@ def test_a_stage_that_runs_on_some_frames_is_averaged_over_all(monkeypatch):
     assert (stages["sometimes"]["mean"], stages["sometimes"]["worst"]) == (2, 4)
 
 
+def test_the_networks_work_is_counted_for_a_second_of_footage(monkeypatch):
+    frames = []
+    monkeypatch.setattr(Pipeline, "tracks", property(lambda self: frames.append(1) or []))
+    work = property(lambda self: {"finder": 700 + 100 * len(frames), "cutter": 5})
+    monkeypatch.setattr(Pipeline, "multiply_adds", work)
+    timed = loop.time_loop(footage.simulated(0, (64, 64), 40), "default", unheard)
+    assert timed["multiply_adds_a_second"] == {"finder": 100 * 30, "cutter": 0}
+
+
 def test_planar_and_bgr_frames_scale_to_the_same_picture(shots):
     bgr = cv2.GaussianBlur(shots[80].picture, (0, 0), 2)
     planar = Frame.from_i420(cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420), 0)
