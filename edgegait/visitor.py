@@ -50,6 +50,8 @@ class Visitor:
         self.evidence = Evidence(setting.model, setting.config.energy_threshold)
         self.walks: list[Walk] = []
         self.next_cut = seconds
+        # The whole body's height in pixels, guessed by the cutter if the feet are out of view.
+        self.stature: float | None = None
         self._setting = setting
         self._recorder = WalkRecorder(setting.kernels, setting.focal_length)
         self._across = self._toward = 0.0
@@ -67,6 +69,8 @@ class Visitor:
         if track.unseen:
             return
         self.box = _, top, _, bottom = track.box
+        if top >= 2 and not self._has_feet_out():
+            self.stature = bottom - top
         # A body is shortest in mid-stride, so one of just the least height dips below it.
         if bottom - top < 0.92 * MIN_HEIGHT:
             self._obstacle = "cut_off" if self._is_at_edge() else "too_small"
@@ -78,7 +82,7 @@ class Visitor:
         toward = 0.7 * growth * self._setting.focal_length / (bottom - top) + 1.5 * (
             down + growth / 2
         )
-        if top < 2 or bottom > self._setting.size[1] - 2:
+        if top < 2 or self._has_feet_out():
             toward = self._toward
         self._across = across
         self._toward += (toward - self._toward) * min(elapsed / 0.4, 1)
@@ -90,13 +94,15 @@ class Visitor:
             seconds >= self.next_cut
             and self.track.unseen < FRESH_SECONDS
             and self.box[3] - self.box[1] >= 0.92 * MIN_HEIGHT
-            and (self._setting.records_walks or not self.evidence.settled)
+            and (self._setting.records_walks or not self.evidence.settled or self._has_feet_out())
         )
 
     def cut(self, seconds: float, frame: int) -> None:
         setting = self._setting
         outline = setting.cutter.cut(setting.scene, self.track.box)
         setting.stopwatch.lap("cutter")
+        if self._has_feet_out() and outline.upper > 0.35:
+            self.stature = outline.stature * outline.scale
         self._is_clear = outline.whole >= LEAST_WHOLE
         is_scored = self.evidence.add_outline(outline, seconds, self._view(), self._heading)
         setting.stopwatch.lap("model")
@@ -159,6 +165,9 @@ class Visitor:
         if progress:
             self.evidence.add_steps(self._recorder, self._view())
             self._setting.stopwatch.lap("model")
+
+    def _has_feet_out(self) -> bool:
+        return self.box[3] > self._setting.size[1] - 0.03 * (self.box[3] - self.box[1]) - 2
 
     def _is_at_edge(self) -> bool:
         return _touches_edge(self.track.box, *self._setting.size)

@@ -1,7 +1,8 @@
 """Training the two networks by gradient descent."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ Loss = Callable[..., Tensor]
 
 BATCH = 32
 # Drawing an example costs more than learning from it, so each is used about three times.
-_FRESH, _POOL = 10, 6000
+_FRESH, _POOL = 12, 4000
 
 
 def planes_of(films: Tensor) -> Tensor:
@@ -69,7 +70,7 @@ def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) ->
     wanted = torch.cat([present[:, None], torch.stack(overlaps, 1) * truth[:, 1:3]], 1)
     judged = functional.binary_cross_entropy_with_logits(verdicts[:, :3], wanted)
     sized = ((verdicts[:, 3] - stature).abs() * (truth[:, 2] > 0.6)).mean()
-    return 6 * masks + judged + sized
+    return 6 * masks + 1.5 * judged + sized
 
 
 def _batches(example: Example, stock: Stock, rng: Generator) -> Iterator[list[Tensor]]:
@@ -83,7 +84,7 @@ def _batches(example: Example, stock: Stock, rng: Generator) -> Iterator[list[Te
 
 def train(
     network: nn.Module,
-    example: Example,
+    examples: Sequence[Example],
     loss: Loss,
     stock: Stock,
     steps: int,
@@ -106,7 +107,8 @@ def train(
     halved = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     network.train()
     recent = 0.0
-    batches = _batches(example, stock, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    batches = map(next, cycle([_batches(example, stock, rng) for example in examples]))
     for step, (films, *answers) in zip(range(1, steps + 1), batches, strict=False):
         with torch.autocast("cpu", enabled=halved):
             outputs = network(planes_of(films))

@@ -15,7 +15,8 @@ from edgegait.training.networks.stage import Actor, Layer, Place, Stage
 
 T = TypeVar("T")
 
-FINDER_SHAPE, CELL = (128, 160), 4
+# The finder is shown windows of every shape.
+FINDER_SHAPES, CELL = [(128, 160), (96, 192), (64, 64), (128, 128), (160, 96), (96, 64)], 4
 CUTTER_SHAPE, CROP_MARGIN, CROP_SIDE_MARGIN, UPPER_BODY = (96, 48), 1.16, 1.25, 0.45
 
 
@@ -54,14 +55,14 @@ def _add_people(stage: Stage, cast: Sequence[tuple[Sprite, Place]], context: flo
         if wall:
             beside = place._replace(x=place.x + reach * place.height, top=place.top - depth * 4)
             stage.darken(stage.layer(sprite, beside), min(depth, 0.5))
-    actors, started = [], rng.random() < 0.12
+    actors, started = [], rng.random() < 0.08
     for sprite, place in sorted(cast, key=lambda one: one[1].top + one[1].height):
         if not (actor := stage.enter(sprite, place, in_context=rng.random() < context)):
             continue
         actors.append(actor)
-        if rng.random() < (0.8 if started else 0.04):
+        if rng.random() < (0.8 if started else 0.03):
             # They were in the first picture, or have lingered, so the background holds them too.
-            right, down = rng.normal(0, place.height * _between(rng, 0.015, 0.25), 2) * (1, 0.25)
+            right, down = rng.normal(0, place.height * _between(rng, 0.03, 0.25), 2) * (1, 0.25)
             before = actor.layer.colour, actor.layer.cover
             shift = np.array([[1, 0, right], [0, 1, down]])
             x, y = actor.layer.window[1].start, actor.layer.window[0].start
@@ -75,23 +76,26 @@ def _add_people(stage: Stage, cast: Sequence[tuple[Sprite, Place]], context: flo
 def _add_lookalike(stage: Stage, stock: Stock, place: Place) -> None:
     """A ghost, a shadow, a reflection in glass, or a thing that has come or gone."""
     rng, kind = stage.rng, stage.rng.random()
-    layer = stage.layer(_pick(rng, stock.people if kind < 0.5 else stock.things), place)
-    if not layer:
+    sprite = _pick(rng, stock.people if kind < 0.4 else stock.things)
+    if not (layer := stage.layer(sprite, place)):
         return
-    if kind < 0.27:
+    if kind < 0.2:
         patches = scenery.mottle(rng, layer.cover.shape, place.height / 6) > rng.uniform(-3, 0.5)
         stage.paste(stage.dressed(layer, place), stage.plate, patches * np.float32(1 - kind))
-    elif kind < 0.42:
+    elif kind < 0.31:
         stage.darken(layer, rng.uniform(0.1, 0.5))
-    elif kind < 0.5:
-        stage.paste(layer, stage.picture, rng.uniform(0.08, 0.3))
-    elif kind < 0.58:
+    elif kind < 0.4:
+        stage.paste(layer, stage.picture, rng.uniform(0.08, 0.35))
+    elif kind < 0.46:
         stage.paste(layer, stage.plate)
     else:
         stage.paste(layer, stage.picture)
-        if kind > 0.85:
-            moved = place._replace(x=place.x + rng.normal(0, 0.08 * place.height))
-            stage.paste(stage.layer(_pick(rng, stock.things), moved), stage.plate)
+        if kind > 0.72:
+            moved = place._replace(
+                x=place.x + rng.normal(0, 0.06 * place.height), lean=rng.normal(0, 0.1)
+            )
+            before = sprite if kind > 0.78 else _pick(rng, stock.things)
+            stage.paste(stage.layer(before, moved), stage.plate)
 
 
 def _add_obstacle(stage: Stage, stock: Stock, near: Place) -> None:
@@ -120,10 +124,10 @@ def _add_obstacle(stage: Stage, stock: Stock, near: Place) -> None:
 
 def _street(rng: Generator, height: int, width: int) -> list[Place]:
     """People on one floor, alone or in groups, and at times someone right before the lens."""
-    usual, slope = _between(rng, 13, 95), rng.choice([0.05, 0.3, 0.9])
+    usual, slope = _between(rng, 13, min(95, height)), rng.choice([0.05, 0.3, 0.9])
     places: list[Place] = []
     for _ in range(rng.choice([0, 1, 2, 4, 7, 11], p=[0.08, 0.14, 0.2, 0.26, 0.22, 0.1])):
-        if len(places) * usual > 2.4 * width:
+        if len(places) * usual > 2.4 * width * height / 128:
             break
         if places and rng.random() < 0.45:
             other = _pick(rng, places)
@@ -134,18 +138,20 @@ def _street(rng: Generator, height: int, width: int) -> list[Place]:
             x, feet = rng.uniform(-2, width + 2), rng.uniform(0.4 * usual, height + 0.4 * usual)
             tall = max(usual + slope * (feet - height / 2 - usual / 2), 11) * rng.uniform(0.9, 1.1)
         places.append(_posed(rng, x, feet - tall, tall))
-    if rng.random() < 0.2:
-        tall = _between(rng, 95, 520)
-        places.append(_posed(rng, rng.uniform(0, width), rng.uniform(-0.12 * tall, 45), tall))
+    if rng.random() < 0.22:
+        tall = _between(rng, 0.7, 4) * height
+        places.append(
+            _posed(rng, rng.uniform(0, width), rng.uniform(-0.14 * tall, height / 3), tall)
+        )
     return places
 
 
-def finder_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats]:
+def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tuple[Pixels, Floats]:
     """A film, and for each cell: heat, whether it is scored, the box's weight and its corners."""
-    height, width = FINDER_SHAPE
+    height, width = shape
     stage = Stage(rng, _pick(rng, stock.backgrounds), height, width)
     places = _street(rng, height, width)
-    for _ in range(rng.integers(4)):
+    for _ in range(rng.integers(5)):
         tall = _between(rng, 8, 130)
         _add_lookalike(stage, stock, _posed(rng, *rng.uniform(-10, (width, height - 20)), tall))
     cast = [(_pick(rng, stock.people), place) for place in places]
@@ -170,7 +176,13 @@ def finder_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats]:
         bump = np.exp(
             -(((columns - column) / spread[0]) ** 2) / 2 - ((rows - row) / spread[1]) ** 2 / 2
         )
-        if seen < 0.3 or tall < max(10, 0.2 * actor.place.height) or wide < 0.09 * tall:
+        contrast = np.abs(stage.picture[actor.layer.window] - stage.plate[actor.layer.window])[body]
+        if (
+            seen < 0.3
+            or contrast.mean() < 2.5
+            or tall < max(10, 0.2 * actor.place.height)
+            or wide < 0.09 * tall
+        ):
             scored[bump > 0.02] = 0
             continue
         nearest = (bump > heat) & (bump > 0.08)
@@ -189,7 +201,7 @@ def cutter_example(
     the log of their whole height over the crop's, and the row at which the upper body ends.
     """
     rows, columns = CUTTER_SHAPE
-    sprite = sprite or _pick(rng, stock.people)
+    given, sprite = sprite is not None, sprite or _pick(rng, stock.people)
     # The picture's lower edge may cut the body anywhere below the shoulders.
     framed = rng.uniform(0.22, 1) if rng.random() < 0.17 else 1
     error = rng.choice([0.5, 1, 1.8])
@@ -198,11 +210,16 @@ def cutter_example(
     width = int(np.clip(CROP_SIDE_MARGIN * wide, columns, 200))
     x, middle = rng.normal((width / 2, rows / 2), (2.6 * error, 2.2 * error))
     place = _posed(rng, x, middle - tall * framed / 2, tall)
-    stage = Stage(rng, _pick(rng, stock.backgrounds), rows, width)
-
-    cast = [(sprite, place)] if rng.random() > 0.13 else []
+    cast = [(sprite, place)] if given or rng.random() > 0.27 else []
+    stage = Stage(rng, _pick(rng, stock.backgrounds), rows, width, 0.15 if cast else 0.6)
     if not cast:
-        _add_lookalike(stage, stock, place)
+        if (kind := rng.random()) < 0.6:
+            _add_lookalike(stage, stock, place._replace(height=tall * framed))
+        elif kind < 0.75:
+            # An arm, a leg or a bag of someone much larger.
+            huge = rows * rng.uniform(2.2, 5)
+            top = -huge * rng.uniform(0.2, 0.65)
+            cast.append((sprite, _posed(rng, x + rng.normal(0, 0.09 * huge), top, huge)))
     elif rng.random() < 0.2:
         _add_lookalike(stage, stock, place._replace(x=x + rng.normal(0, 0.3 * tall)))
     for _ in range(rng.choice([0, 1, 2], p=[0.58, 0.3, 0.12])):

@@ -34,9 +34,15 @@ def surface(rng: Generator, photos: Sequence[Pixels], height: int, width: int) -
         piece = cv2.warpAffine(photo, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
         return np.asarray(piece, np.uint8)
     plain = np.full((height, width, 3), colour(rng), np.float32)
+    if kind < 0.45:
+        # Leaves in the sun.
+        leaf = rng.uniform(1.5, 6)
+        light = mottle(rng, plain.shape, leaf) + mottle(rng, plain.shape, 4 * leaf)
+        share = (0.5 + 0.5 * np.tanh(rng.uniform(0.6, 2) * (light - rng.uniform(0, 1))))[..., None]
+        plain = plain * share + (1 - share) * np.float32([rng.uniform(5, 60), 126, 126])
     for cell in (rng.uniform(1, 4), rng.uniform(8, 60)):
         plain[..., 0] += mottle(rng, plain.shape, cell) * rng.choice([1, 3, 8, 20])
-    for _ in range(int(rng.integers(1, 3)) if kind > 0.72 else 0):
+    for _ in range(int(rng.integers(1, 3)) if kind > 0.76 else 0):
         angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])
         along = np.arange(width) * np.cos(angle) + np.arange(height)[:, None] * np.sin(angle)
         lines = along / rng.uniform(3, 30) % 1 < rng.uniform(0.08, 0.5)
@@ -60,6 +66,9 @@ def background(rng: Generator, photos: Sequence[Pixels]) -> Pixels:
         reach = rng.normal(0, 90, 2) * rng.choice([(1, 1), (0.03, 1), (1, 0.1)])
         ends = start.tolist(), (start + reach).astype(int).tolist()
         cv2.line(picture, *ends, colour(rng), int(rng.integers(1, 5)), cv2.LINE_AA)
+    for _ in range(rng.choice([0, 0, 25])):
+        centre, radius = rng.integers(0, SIDE, 2).tolist(), int(rng.integers(3, 14))
+        cv2.circle(picture, centre, radius, colour(rng), 1, cv2.LINE_AA)
     return picture
 
 
@@ -87,9 +96,10 @@ def _limbs(rng: Generator, shape: Pixels, start: tuple[float, float], count: int
 
 
 def thing(rng: Generator, photos: Sequence[Pixels], people: Sequence[Sprite]) -> Sprite:
-    """A door, post, vehicle, animal, bird, bag or clump, at times in a person's own clothes."""
-    kind, height = rng.integers(7), 96
+    """A sign, door, post, vehicle, animal, bird, bag or clump, at times in a person's own clothes."""
+    kind, height = rng.integers(8), 96
     aspects = [(0.08, 0.7), (1.2, 3), (0.9, 2), (0.4, 1.1), (0.25, 0.6), (0.5, 2), (0.3, 1.5)]
+    aspects.append((0.7, 2.5))
     width = int(height * rng.uniform(*aspects[kind]))
     shape = np.zeros((height, width), np.uint8)
     paint = surface(rng, photos, height, width)
@@ -115,11 +125,15 @@ def thing(rng: Generator, photos: Sequence[Pixels], people: Sequence[Sprite]) ->
         cv2.ellipse(shape, body, (255,), -1)
         cv2.circle(shape, (width * 5 // 6, int(rng.uniform(12, 35))), 12, (255,), -1)
         _limbs(rng, shape, (0.15, 0.85) if kind == 2 else (0.45, 0.55), 4 if kind == 2 else 1)
+    elif kind == 7:
+        text = "".join(rng.choice(list("0123456789:-AEHKRT"), 4))
+        cv2.putText(shape, text, (0, 88), cv2.FONT_HERSHEY_SIMPLEX, 3.4, (255,), 11)
     elif kind == 6:
-        for _ in range(rng.integers(1, 12)):
-            centre, radius = rng.integers(0, (width, height)).tolist(), int(rng.integers(7, 25))
+        for _ in range(rng.integers(1, 40)):
+            centre, radius = rng.integers(0, (width, height)).tolist(), int(rng.integers(6, 18))
             cv2.circle(shape, centre, radius, (255,), -1)
             cv2.circle(paint, centre, radius, colour(rng), -1)
+        paint[..., 0] = np.clip(paint[..., 0] + 20 * mottle(rng, shape.shape, 8), 0, 255)
     else:
         shape = outline(rng, height, width)
     shape[height // 2, width // 2] = 255

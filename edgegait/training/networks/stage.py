@@ -46,19 +46,23 @@ class Stage:
     `owner` holds the number of the actor who is seen at each pixel.
     """
 
-    def __init__(self, rng: Generator, background: Pixels, height: int, width: int) -> None:
+    def __init__(
+        self, rng: Generator, background: Pixels, height: int, width: int, swaying: float = 0.3
+    ) -> None:
         self.rng, self.height, self.width = rng, height, width
-        zoom = rng.uniform(0.8, 2.2)
+        zoom = rng.uniform(0.65, 2.0)
         left, top = rng.uniform(0, scenery.SIDE * zoom - max(height, width), 2)
         shift = np.array([[zoom, 0, -left], [0, zoom, -top]])
         crop = cv2.warpAffine(background, shift, (width, height), borderMode=cv2.BORDER_REFLECT)
         self.plate: Floats = (crop - _NEUTRAL).astype(np.float32)
-        if rng.random() < 0.5:
+        if rng.random() < 0.35:
             self.plate *= rng.uniform(0.3, 1)
             self.plate[..., 0] += rng.uniform(0, 250 - min(self.plate[..., 0].max(), 249)) * 0.6
         self.picture = self.plate.copy()
         self.owner = np.zeros((height, width), np.uint8)
         self.actors: list[Actor] = []
+        if rng.random() < swaying:
+            self.sway()
 
     def layer(
         self, sprite: Sprite, place: Place, *, pixels: Pixels | None = None, squash: float = 1.0
@@ -138,6 +142,17 @@ class Stage:
             self.paste(layer if fixed else None, self.plate)
             self.owner[layer.window][layer.cover > 0.5] = 0
 
+    def sway(self) -> None:
+        """Part of the scenery moves in the wind, so the background is another sway or their mean."""
+        rng, shape = self.rng, self.owner.shape
+        reach, gust = rng.uniform(0.5, 3.5), rng.uniform(6, 50)
+        swaying = (scenery.mottle(rng, shape, 70) + rng.uniform(0, 1.5)).clip(0, 1) * reach
+        rows, columns = np.indices(shape, np.float32)
+        rows += swaying * scenery.mottle(rng, shape, gust) * 0.7
+        columns += swaying * scenery.mottle(rng, shape, gust)
+        moved = cv2.remap(self.plate, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+        self.plate += (moved - self.plate) * rng.uniform(0.6, 1)
+
     def weather(self) -> None:
         """Rain, webs, clouds, headlights and rolling bands, which the background never holds."""
         rng, picture = self.rng, self.picture
@@ -166,7 +181,7 @@ class Stage:
         if rng.random() < 0.2:
             shake = np.c_[np.eye(2), rng.normal(0, rng.choice([0.3, 1]), 2)]
             self.plate[:] = cv2.warpAffine(self.plate, shake, size, borderMode=cv2.BORDER_REPLICATE)
-        gain = rng.uniform(0.25, 0.7) if rng.random() < 0.3 else rng.uniform(0.8, 1.35)
+        gain = rng.uniform(0.3, 0.7) if rng.random() < 0.22 else rng.uniform(0.85, 1.5)
         tint = 0 if rng.random() < 0.14 else gain * rng.uniform(0.5, 1.4)
         offset = _NEUTRAL + rng.normal(0, 4, 3) * (tint > 0)
         offset[0] = rng.uniform(-12, 28)

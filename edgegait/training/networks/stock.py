@@ -11,8 +11,8 @@ from edgegait.training.networks.examples import Stock
 from edgegait.training.networks.teacher import Lesson
 
 # The CC0 and public-domain photographs without people that scikit-image's wheel holds.
-_PHOTOS = ("brick", "grass", "gravel", "coffee", "chelsea", "rocket", "text", "coins")
-_SIMULATED, _BENT, _THINGS, _BACKGROUNDS, _STILL_BACKGROUNDS = 450, 90, 1500, 700, 24
+_PHOTOS = ("brick", "grass", "gravel", "coffee", "chelsea", "rocket", "text", "hubble_deep_field")
+_SIMULATED, _BENT, _THINGS, _BACKGROUNDS, _MOSAICS = 450, 110, 2000, 900, 10
 
 
 def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
@@ -29,6 +29,9 @@ def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
         photos.append(sprites.to_yuv(np.asarray(cv2.cvtColor(photo, code))))
     # Streets as real cameras see them, with the person painted out.
     streets = [sprite.behind[..., :3] for sprite in real if sprite.behind is not None]
-    photos += [np.hstack(streets[start::40][:8]) for start in range(_STILL_BACKGROUNDS // 3)]
+    photos += [np.hstack(streets[start::40][:8]) for start in range(_MOSAICS)]
+    # Upside down, stills are no longer people, but have all of a real picture's texture.
+    upturned = [sprites.to_yuv(one.picture[::-1]) for one in lessons if not one.whole]
+    photos += [np.hstack(upturned[start::40][:10]) for start in range(_MOSAICS)]
     things = [scenery.thing(rng, photos, real) for _ in range(_THINGS)]
     return Stock(people, things, [scenery.background(rng, photos) for _ in range(_BACKGROUNDS)])
