@@ -4,13 +4,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from edgegait._native.people import Tracker
+from edgegait._native.people import Track, Tracker
 from edgegait._native.scene import Foreground
 from edgegait.events import Corners, Summary
 from edgegait.frame import Pixels
 from edgegait.people.lookout import Lookout
 from edgegait.people.masks import people_mask
 from edgegait.visitor import Setting, Visitor
+from edgegait.visits.visit import Venue, Visit
 
 # At most five updates a second; the excess keeps rounded times from seeming closer.
 UPDATE_SECONDS = 0.2 + 1e-9
@@ -26,14 +27,17 @@ class News(NamedTuple):
     box: Corners
     summary: Summary
     seconds: float
+    visit: Visit
+    greet: bool = False
 
 
 class Engine:
-    def __init__(self, setting: Setting, lookout: Lookout, tracker: Tracker) -> None:
+    def __init__(self, setting: Setting, lookout: Lookout, tracker: Tracker, venue: Venue) -> None:
         self.scene: Foreground = setting.scene
         self.tracker = tracker
         self.visitors: dict[int, Visitor] = {}
-        self._setting, self._lookout = setting, lookout
+        self.visits: dict[int, Visit] = {}
+        self._setting, self._lookout, self._venue = setting, lookout, venue
         self._told: dict[int, News] = {}
 
     def step(self, seconds: float, elapsed: float, frame: int) -> list[News]:
@@ -47,12 +51,9 @@ class Engine:
             news = self._ends(seconds)
             for track in self.tracker.tracks:
                 if track.id in visitors:
-                    visitors[track.id].follow(track, seconds)
+                    self._follow(track, seconds)
                 elif track.id:
-                    visitor = visitors[track.id] = Visitor(track, self._setting, seconds)
-                    news.append(News("new", visitor, visitor.box, visitor.summary, -np.inf))
-                    self._told[track.id] = news[-1]
-                    visitor.follow(track, seconds)
+                    news.append(self._begin(track, seconds))
             self._setting.stopwatch.lap("tracking")
         if self.scene.camera_moving:
             return news
@@ -65,8 +66,10 @@ class Engine:
             for visitor in visitors.values():
                 visitor.take_mixture(seconds, frame)
         fresh = [one.visitor for one in news]
-        for visitor in visitors.values() if looked or self._setting.uses_mixture else waiting:
-            if visitor not in fresh and (update := self._update(visitor, seconds)):
+        asks_all = looked or self._setting.uses_mixture
+        for id, visitor in visitors.items():
+            is_due = asks_all or self.visits[id].has_news or visitor in waiting
+            if is_due and visitor not in fresh and (update := self._update(visitor, seconds)):
                 news.append(update)
         return news
 
@@ -84,13 +87,28 @@ class Engine:
         outlines = [cutter.cut(self.scene, track.box) for track in self.tracker.tracks]
         return people_mask(changed, [one for one in outlines if one.presence > 0.5], aspect)
 
+    def _begin(self, track: Track, seconds: float) -> News:
+        visitor = self.visitors[track.id] = Visitor(track, self._setting, seconds)
+        visit = self.visits[track.id] = Visit(self._venue, seconds, visitor.box)
+        told = News("new", visitor, visitor.box, visitor.summary, -np.inf, visit)
+        self._told[track.id] = told
+        self._follow(track, seconds)
+        visit.tell()
+        return told
+
+    def _follow(self, track: Track, seconds: float) -> None:
+        visitor = self.visitors[track.id]
+        visitor.follow(track, seconds)
+        if not track.unseen:
+            self.visits[track.id].see(seconds, visitor.box, visitor.stature)
+
     def _ends(self, seconds: float) -> list[News]:
         news = []
         while self.tracker.ended:
             track = self.tracker.ended.pop(0)
-            visitor = self.visitors.pop(track.id)
+            visitor, visit = self.visitors.pop(track.id), self.visits.pop(track.id)
             visitor.end_walk()
-            news.append(News("end", visitor, visitor.box, visitor.summary, seconds))
+            news.append(News("end", visitor, visitor.box, visitor.summary, seconds, visit))
             del self._told[track.id]
         return news
 
@@ -98,9 +116,10 @@ class Engine:
         told = self._told[visitor.track.id]
         if seconds - told.seconds < UPDATE_SECONDS:
             return None
-        box, summary = visitor.box, visitor.summary
+        box, summary, visit = visitor.box, visitor.summary, told.visit
         moved = max(abs(box[i] - told.box[i]) + abs(box[i + 2] - told.box[i + 2]) for i in (0, 1))
-        if summary == told.summary and 16 * moved <= box[3] - box[1]:
+        if summary == told.summary and 16 * moved <= box[3] - box[1] and not visit.has_news:
             return None
-        told = self._told[visitor.track.id] = News("update", visitor, box, summary, seconds)
+        told = News("update", visitor, box, summary, seconds, visit, visit.tell())
+        self._told[visitor.track.id] = told
         return told

@@ -11,6 +11,7 @@ from edgegait.events import Event
 from edgegait.model import Model
 from edgegait.outputs.base import Camera, Output
 from edgegait.runner import Runner, Sources
+from edgegait.sources import StartTime
 
 MAX_WAITING_EVENTS = 1024
 
@@ -44,6 +45,8 @@ async def watch(
     fps: float | None = None,
     size: tuple[int, int] | None = None,
     pixel_aspect: float | None = None,
+    start: StartTime = None,
+    realtime: bool = False,
 ) -> AsyncGenerator[Event, None]:
     """Yield the events of one or more sources: `async for event in watch("picamera")`.
 
@@ -60,6 +63,8 @@ async def watch(
         fps=fps,
         size=size,
         pixel_aspect=pixel_aspect,
+        start=start,
+        realtime=realtime,
     )
 
     def work() -> None:

@@ -18,7 +18,9 @@ Reason = Literal[
     "unfamiliar",
     "camera_moving",
 ]
+Motion = Literal["approaching", "leaving", "passing", "standing"]
 Box = tuple[int, int, int, int]
+Point = tuple[float, float]
 # Left, top, right and bottom in the upright picture, in square pixels.
 Corners = tuple[float, float, float, float]
 Energy = NDArray[np.float32]
@@ -27,16 +29,16 @@ Summary = tuple[Gender, float | None, int | None, float, Reason | None]
 
 MIN_HEIGHT = 56
 
-# What was wrong with the people, and what to change.
+# What was measured, and what would change that measurement. Neither guesses at a cause.
 ADVICE: dict[Reason, tuple[str, str]] = {
     "unsure": ("too close to call", "a side view, or a model adapted to this camera, helps"),
-    "too_brief": ("seen for under one gait cycle", "aim the camera at a longer stretch of path"),
+    "too_brief": ("seen in too few good silhouettes", "aim where people stay in view for longer"),
     "too_small": (f"under {MIN_HEIGHT} px", "move the camera closer or raise the resolution"),
     "cut_off": ("cut off by the picture's edge", "move the camera back to see head to feet"),
-    "occluded": ("hidden or merged with others", "aim at a clear path where people walk singly"),
-    "not_walking": ("not walking", "aim the camera where people walk"),
-    "unfamiliar": ("unlike any walker in training", "level the camera, or adapt a model to it"),
-    "camera_moving": ("seen while the camera moved", "mount the camera firmly"),
+    "occluded": ("not clearly outlined", "aim where whole bodies stand out from the background"),
+    "not_walking": ("bent or not upright", "aim where people walk or stand, and check --rotate"),
+    "unfamiliar": ("unlike any outline in training", "adapt a model to this camera"),
+    "camera_moving": ("seen while the whole picture moved", "check that the camera is fixed"),
 }
 
 
@@ -47,6 +49,19 @@ class Estimate(NamedTuple):
     p_female: float | None
     view: int | None
     reason: Reason | None
+
+
+class Record(NamedTuple):
+    """A visit that has ended. `seconds` runs from its first sighting to its last.
+
+    `crossings` holds names such as "door:in", in order, and `dwell` the seconds in each zone that
+    was entered. They are None for a camera with no lines, or no zones.
+    """
+
+    seconds: float
+    greeted: bool
+    crossings: tuple[str, ...] | None
+    dwell: dict[str, float] | None
 
 
 class Event(NamedTuple):
@@ -64,11 +79,25 @@ class Event(NamedTuple):
     reason: Reason | None
     camera: str | None = None
     wall_time: float | None = None
+    distance: float | None = None
+    motion: Motion | None = None
+    greet: bool = False
+    zones: tuple[str, ...] = ()
+    duration: float = 0.0
+    record: Record | None = None
 
     def to_dict(self) -> dict[str, object]:
-        """The event as JSON values; `camera` and `wall_time` appear only where known."""
+        """The event as JSON values.
+
+        `camera`, `wall_time`, and an end's `crossings` and `dwell` appear only where known.
+        """
         values = self._asdict()
-        values["box"] = list(self.box)
+        values["box"], values["zones"] = list(self.box), list(self.zones)
+        if record := values.pop("record"):
+            if record.crossings is not None:
+                values["crossings"] = list(record.crossings)
+            if record.dwell is not None:
+                values["dwell"] = record.dwell
         for optional in ("camera", "wall_time"):
             if values[optional] is None:
                 del values[optional]
@@ -86,6 +115,9 @@ class Track(NamedTuple):
     cycles: float
     reason: Reason | None
     energy: Energy | None
+    distance: float | None = None
+    motion: Motion | None = None
+    zones: tuple[str, ...] = ()
 
 
 class Walk(NamedTuple):
@@ -109,7 +141,12 @@ class Tally:
     genders: Counter[Gender] = field(default_factory=Counter)
     reasons: Counter[Reason] = field(default_factory=Counter)
     scored: int = 0
-    camera_moves: int = 0
+    # The seconds watched, and those in which the whole picture moved.
+    seconds: float = 0.0
+    moving_seconds: float = 0.0
+    # The settings that what is measured depends on.
+    reduce: int = 1
+    is_masked: bool = False
 
     @property
     def people(self) -> int:
@@ -126,12 +163,24 @@ class Tally:
         if self.scored:
             return None
         if not self.people:
-            if self.camera_moves:
-                return f"nobody seen, and the camera moved: {ADVICE['camera_moving'][1]}"
-            return "nobody seen: check that people cross the picture and any watched zone"
+            return self._about_nobody()
         reason, count = self.reasons.most_common(1)[0]
         problem, remedy = ADVICE[reason]
+        if reason == "too_small" and self.reduce > 1:
+            problem, remedy = f"{problem} after --reduce {self.reduce}", "reduce by less"
         if self.people == 1:
             return f"1 person, {problem}: {remedy}"
         share = "all" if count == self.people else f"{count} of them"
         return f"{self.people} people, {share} {problem}: {remedy}"
+
+    def _about_nobody(self) -> str:
+        if self.reduce > 1:
+            least = self.reduce * MIN_HEIGHT
+            return f"nobody seen: with --reduce {self.reduce}, people must be {least} px tall"
+        # People are still found between shakes, so a few of them explain nothing.
+        if self.moving_seconds > 0.25 * self.seconds:
+            share, remedy = self.moving_seconds / self.seconds, ADVICE["camera_moving"][1]
+            return f"nobody seen; {share:.0%} of the time it seemed that the camera moved: {remedy}"
+        if self.is_masked:
+            return "nobody seen in the part of the picture that --watch and --ignore leave"
+        return f"nobody seen in {self.seconds:,.1f} s"

@@ -1,9 +1,16 @@
 """How a source's picture maps to the upright, possibly reduced one that is processed."""
 
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
 from edgegait.config import Config, Zone
 from edgegait.errors import InputError
-from edgegait.events import Box, Corners
+from edgegait.events import Box, Corners, Point
 from edgegait.frame import MIN_SIDE, Frame, Pixels
+from edgegait.visits.lens import USUAL_FOV, Lens, LensFrame, focal_length
+from edgegait.visits.zones import Shape
+
+Number = TypeVar("Number", int, float)
 
 
 class Layout:
@@ -17,6 +24,10 @@ class Layout:
         self.height, self.width = self.upright(frame.pixels).shape[:2]
         if min(self.width, self.height) < MIN_SIDE:
             raise InputError(f"reduce {self.step} leaves a frame under {MIN_SIDE} px")
+        size = self.width * self.aspect, self.height
+        fov = config.fov or (frame.fov if isinstance(frame, LensFrame) else None)
+        side = size[self.turns % 2] if fov else max(size)
+        self.lens = Lens(*size, focal_length(side, fov or USUAL_FOV))
 
     def upright(self, plane: Pixels) -> Pixels:
         """A view of one plane as it is processed."""
@@ -54,8 +65,29 @@ class Layout:
         x, y, width, height = _turned((x, y, width, height), right, bottom, self.turns)
         return x * self.aspect, y, (x + width) * self.aspect, y + height
 
+    def shapes(self, kind: str, shapes: Mapping[str, Sequence[float]]) -> list[Shape]:
+        """Named zones or lines in the processed picture."""
+        right, bottom = self.source_size
+        placed = []
+        for name, numbers in shapes.items():
+            xs, ys = numbers[::2], numbers[1::2]
+            if min(xs) >= right or min(ys) >= bottom or min(max(xs), max(ys)) <= 0:
+                raise InputError(f"the {kind} {name} is outside the {right}x{bottom} picture")
+            placed.append(Shape(name, list(map(self._point, xs, ys))))
+        return placed
 
-def _turned(box: Box, picture_width: int, picture_height: int, turns: int) -> Box:
+    def _point(self, x: float, y: float) -> Point:
+        right, bottom = (side / self.step for side in self.source_size)
+        x, y, _, _ = _turned((x / self.step, y / self.step, 0, 0), right, bottom, self.turns)
+        return x * self.aspect, y
+
+
+def _turned(
+    box: tuple[Number, Number, Number, Number],
+    picture_width: Number,
+    picture_height: Number,
+    turns: int,
+) -> tuple[Number, Number, Number, Number]:
     """Where a box lies after quarter turns clockwise of its picture."""
     x, y, width, height = box
     for _ in range(turns):

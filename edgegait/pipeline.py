@@ -23,6 +23,7 @@ from edgegait.people.finder import Finder
 from edgegait.people.lookout import Lookout
 from edgegait.stopwatch import Stopwatch
 from edgegait.visitor import Setting
+from edgegait.visits.visit import Venue
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,9 @@ class Pipeline:
         self.model = model if isinstance(model, Model) else Model.load(model)
         self.config = config or Config()
         self.camera = camera
-        self.tally = Tally()
+        self.tally = Tally(
+            reduce=self.config.reduce, is_masked=bool(self.config.watch or self.config.ignore)
+        )
         self.camera_moving = False
         self._on_walk = on_walk
         self._stopwatch = Stopwatch(timed)
@@ -100,15 +103,14 @@ class Pipeline:
     @property
     def tracks(self) -> list[Track]:
         """Who is in view now."""
-        return [
-            Track(
-                one.track.id,
-                self._layout.source_box(one.track.box),
-                *one.summary,
-                one.evidence.energy,
-            )
-            for one in (self._engine.in_view() if self._engine else ())
-        ]
+        if not self._engine:
+            return []
+        tracks = []
+        for one in self._engine.in_view():
+            box, visit = self._layout.source_box(one.track.box), self._engine.visits[one.track.id]
+            place = visit.course.distance, visit.course.motion, visit.zones
+            tracks.append(Track(one.track.id, box, *one.summary, one.evidence.energy, *place))
+        return tracks
 
     @property
     def mask(self) -> Pixels:
@@ -153,9 +155,10 @@ class Pipeline:
         self._stopwatch.lap("read")
         if news := engine.step(frame.seconds, elapsed, self._frame):
             self._report(news)
-        if engine.scene.camera_moving != self.camera_moving:
-            self.camera_moving = not self.camera_moving
-            self.tally.camera_moves += self.camera_moving
+        self.camera_moving = engine.scene.camera_moving
+        self.tally.seconds += elapsed
+        if self.camera_moving:
+            self.tally.moving_seconds += elapsed
 
     def _start(self, layout: Layout) -> Engine:
         config, size = self.config, (layout.width * layout.aspect, layout.height)
@@ -163,6 +166,7 @@ class Pipeline:
         median = config.median or (3 if min(layout.width, layout.height) < 900 else 5)
         ignored = [layout.corners("ignore", zone) for zone in config.ignore]
         watched = [layout.corners("watch", zone) for zone in config.watch]
+        shapes = layout.shapes("zone", config.zones), layout.shapes("line", config.lines)
         scene = Foreground(
             self._kernels, layout.width, layout.height, layout.aspect, median, ignored
         )
@@ -171,9 +175,9 @@ class Pipeline:
         setting = Setting(
             self.model, config, self._kernels, scene, cutter, stopwatch, size, records
         )
-        return Engine(
-            setting, Lookout(scene, tracker, self._finder, cutter, size, stopwatch), tracker
-        )
+        setting.focal_length = layout.lens.focal_length
+        lookout = Lookout(scene, tracker, self._finder, cutter, size, stopwatch)
+        return Engine(setting, lookout, tracker, Venue(layout.lens, config.greet_distance, *shapes))
 
     def _end_tracks(self) -> None:
         if self._engine:
@@ -205,9 +209,13 @@ class Pipeline:
 
     def _report(self, news: list[News]) -> None:
         when, origin = (self._seconds, self._frame), (self.camera, self._wall_time)
-        for kind, visitor, box, summary, _ in news:
-            box_in_source = self._layout.source_box(box)
-            event = Event._make((kind, visitor.track.id, *when, box_in_source, *summary, *origin))
+        for kind, visitor, box, summary, _, visit, greet in news:
+            seen = kind, visitor.track.id, *when, self._layout.source_box(box), *summary, *origin
+            course, duration = visit.course, round(self._seconds - visit.began, 3)
+            record = visit.end() if kind == "end" else None
+            event = Event._make(
+                (*seen, course.distance, course.motion, greet, visit.zones, duration, record)
+            )
             self._events.append(event)
             self._walks += visitor.walks
             visitor.walks.clear()

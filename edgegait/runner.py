@@ -17,7 +17,7 @@ from edgegait.model import Model
 from edgegait.outputs.base import Camera, Output
 from edgegait.pipeline import Pipeline
 from edgegait.redaction import is_url
-from edgegait.sources import Source, SourceName, open_source
+from edgegait.sources import Source, SourceName, StartTime, open_source
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,8 @@ class Runner:
     """Runs one source, a list of them, or a mapping from camera names to sources.
 
     Events name their camera if there are several, or if it was given a name. `config` may map
-    camera names to settings. `fps`, `size` and `pixel_aspect` go to `open_source`.
+    camera names to settings. `fps`, `size`, `pixel_aspect`, `start` and `realtime` go to
+    `open_source`.
     """
 
     def __init__(
@@ -46,6 +47,8 @@ class Runner:
         fps: float | None = None,
         size: tuple[int, int] | None = None,
         pixel_aspect: float | None = None,
+        start: StartTime = None,
+        realtime: bool = False,
         on_walk: Callable[[Walk], None] | None = None,
     ) -> None:
         named = _named(sources)
@@ -61,7 +64,14 @@ class Runner:
             if isinstance(given, Source):
                 source = given
             else:
-                source = open_source(given, fps=fps, size=size, pixel_aspect=pixel_aspect)
+                source = open_source(
+                    given,
+                    fps=fps,
+                    size=size,
+                    pixel_aspect=pixel_aspect,
+                    start=start,
+                    realtime=realtime,
+                )
             # The channels of one recorder differ only in what is not shown.
             if not anonymous and is_url(source.label):
                 source.label = f"{name}={source.label}"
@@ -171,7 +181,8 @@ class Runner:
                 continue
             events = camera.pipeline.process(frame)
             stats.frames += 1
-            if frame.wall_time is not None:
+            camera.fps, camera.clock = source.fps, source.clock
+            if frame.wall_time is not None and not camera.clock:
                 stats.dropped = source.dropped
                 latency = max(0.0, time.time() - frame.wall_time)
                 stats.latency += (latency - stats.latency) / min(stats.frames, 16)

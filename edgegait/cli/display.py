@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from edgegait.cli.terminal import console
 from edgegait.events import ADVICE, Estimate, Event, Gender
 from edgegait.outputs.base import Camera, Output
+
+if TYPE_CHECKING:
+    from edgegait.sources import Source
 
 STYLES: dict[Gender, str] = {"female": "bold dark_orange", "male": "bold cyan", "unknown": "dim"}
 
@@ -27,7 +31,7 @@ def counted(number: int, one: str, many: str) -> str:
 
 
 class AnswerLines:
-    """Prints each track's last answer, and from a live source each change of answer before it."""
+    """Prints each greeting and last answer, and from a live source each change of answer."""
 
     def __init__(self) -> None:
         self._shown: dict[tuple[str, int], Gender] = {}
@@ -37,6 +41,9 @@ class AnswerLines:
         if event.type == "end":
             self._shown.pop(key, None)
             self._print(event, "left" if camera.live else "")
+        elif event.greet:
+            self._shown[key] = event.gender
+            self._print(event, f"greet at {event.distance:.1f} m")
         elif camera.live and event.gender != self._shown.get(key):
             self._shown[key] = event.gender
             self._print(event, "came" if event.type == "new" else "here")
@@ -58,8 +65,8 @@ class AnswerLines:
 class ProgressLine(Output):
     """Feeds the `update` of `terminal.progress`."""
 
-    def __init__(self, update: Callable[..., None]) -> None:
-        self._update = update
+    def __init__(self, update: Callable[..., None], sources: Sequence["Source"]) -> None:
+        self._update, self._sources = update, sources
         self._cameras: Sequence[Camera] = ()
 
     def open(self, cameras: Sequence[Camera]) -> None:
@@ -67,7 +74,11 @@ class ProgressLine(Output):
 
     def on_tick(self) -> None:
         frames = sum(camera.stats.frames for camera in self._cameras)
-        self._update(0, completed=frames, description=", ".join(map(self._state, self._cameras)))
+        lengths = [source.length or 0 for source in self._sources]
+        states = ", ".join(map(self._state, self._cameras))
+        self._update(
+            0, completed=frames, total=all(lengths) * sum(lengths) or None, description=states
+        )
 
     def _state(self, camera: Camera) -> str:
         stats = camera.stats

@@ -39,6 +39,33 @@ def _ratio(text: str) -> float:
         raise click.BadParameter(f"{text!r} is not W:H, such as 2:1") from None
 
 
+def _decimal(text: str) -> float:
+    try:
+        return float(text.replace(",", ".").rstrip("m\u00b0"))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a number") from None
+
+
+def _shapes(form: str, example: str) -> dict[str, Any]:
+    """A repeatable option's arguments for named lists of points."""
+
+    def convert(
+        context: click.Context, option: click.Parameter, texts: Sequence[str]
+    ) -> dict[str, list[float]]:
+        shapes: dict[str, list[float]] = {}
+        for text in texts:
+            name, _, points = (part.strip() for part in text.rpartition("="))
+            parts = re.split(r"[\s,;()\[\]]+", points.strip("()[]"))
+            if not name or not all(re.fullmatch(r"-?\d+(\.\d+)?", part) for part in parts):
+                raise click.BadParameter(f"{text!r} is not {form}, such as {example}")
+            if name in shapes:
+                raise click.BadParameter(f"two are named {name}")
+            shapes[name] = list(map(float, parts))
+        return shapes
+
+    return {"multiple": True, "callback": convert, "metavar": form}
+
+
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -94,6 +121,33 @@ config_options = together(
     click.option("--median", type=int, help="The median filter's side, 1 to 8."),
     click.option("--energy-threshold", type=float, help="GEI values below this become 0."),
     click.option("--reduce", type=int, help="Divide the frame's sides by 1, 2, 4 or 8."),
+    click.option(
+        "--silhouettes",
+        metavar="cutter|mixture",
+        help="What outlines people.  [default: the model's own]",
+    ),
+    click.option("--fov", type=_decimal, metavar="DEGREES", help="The view across the picture."),
+)
+
+visit_options = together(
+    click.option(
+        "--greet-distance",
+        type=_decimal,
+        metavar="METRES",
+        help="Greet whoever walks up, or stops, this near.  [default: 3]",
+    ),
+    click.option(
+        "--zone",
+        "zones",
+        **_shapes("NAME=X,Y,X,Y,X,Y...", "till=0,300,200,300,100,480"),
+        help="Name a polygon, to know who is in it and for how long. Repeatable.",
+    ),
+    click.option(
+        "--line",
+        "lines",
+        **_shapes("NAME=X,Y,X,Y", "door=0,300,640,300"),
+        help="Count crossings: drawn left to right, 'in' is downward. Repeatable.",
+    ),
 )
 
 
@@ -104,11 +158,11 @@ def split_name(argument: str) -> tuple[str | None, str]:
 
 
 def take_configs(options: dict[str, Any], names: Sequence[str]) -> dict[str, "Config"]:
-    """Remove the values of `config_options` from `options`; return each camera's settings."""
+    """Remove the values of the settings' flags from `options`; return each camera's settings."""
     from edgegait.config import Config
 
-    flags = {field.name: options.pop(field.name) for field in dataclasses.fields(Config)}
-    flags = {key: value for key, value in flags.items() if value not in (None, ())}
+    flags = {field.name: options.pop(field.name, None) for field in dataclasses.fields(Config)}
+    flags = {key: value for key, value in flags.items() if value not in (None, (), {})}
     files: dict[str | None, Config] = {}
     for name, path in map(split_name, options.pop("config_files")):
         if name is not None and name not in names:
@@ -127,6 +181,11 @@ def refuse_overwriting(outputs: Iterable[str | None], inputs: Iterable[str | Non
         for other in taken:
             if _is_same(output, other) or _is_frame_of(output, other):
                 raise InputError(f"writing {output} would overwrite {other}: choose another name")
+            if _is_among_recordings(output, other):
+                raise InputError(
+                    f"{output} would overwrite or join the recordings in {other}: "
+                    "choose another folder"
+                )
         taken.append(output)
 
 
@@ -135,6 +194,15 @@ def _is_same(first: str, second: str) -> bool:
         return os.path.samefile(first, second)
     except OSError:
         return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _is_among_recordings(path: str, folder: str) -> bool:
+    real = os.path.realpath
+    if not (os.path.isdir(folder) and real(path).startswith(os.path.join(real(folder), ""))):
+        return False
+    from edgegait.sources.recordings import is_recording, list_recordings
+
+    return is_recording(os.path.basename(real(path))) and bool(list_recordings(folder))
 
 
 def _is_frame_of(path: str, folder: str) -> bool:

@@ -16,6 +16,7 @@ from edgegait.cli.options import (
     source_options,
     split_name,
     take_configs,
+    visit_options,
 )
 from edgegait.cli.terminal import json_option
 from edgegait.errors import InputError
@@ -31,9 +32,13 @@ if TYPE_CHECKING:
 @json_option
 @annotate_option
 @click.option("--mot", metavar="FILE", help="Write the tracks as MOTChallenge rows.")
+@click.option("--visits", metavar="FILE.csv", help="Add a row for each visit, for edgegait report.")
+@click.option("--start", metavar="TIME", help="When a recording began, as 2026-05-01T09:30.")
+@click.option("--realtime", is_flag=True, help="Play a recording at its own speed.")
 @source_options
 @pixel_aspect_option
 @config_options
+@visit_options
 @network_options
 def command(
     sources: tuple[str, ...],
@@ -41,6 +46,9 @@ def command(
     as_json: bool,
     annotate: str | None,
     mot: str | None,
+    visits: str | None,
+    start: str | None,
+    realtime: bool,
     fps: float | None,
     size: tuple[int, int] | None,
     pixel_aspect: float | None,
@@ -48,18 +56,19 @@ def command(
 ) -> None:
     """Estimate the gender of each walker that a fixed camera sees.
 
-    SOURCE is a video file, a folder of frames, a stream (rtsp://..., http://...), a USB camera's
-    number, or picamera. Several run side by side; write NAME=SOURCE to name a camera.
+    SOURCE is a video file, a folder of recordings or of frames, a stream (rtsp://..., http://...),
+    a USB camera's number, or picamera. Several run side by side; write NAME=SOURCE to name one.
     EDGEGAIT_SOURCE in the environment serves instead, and keeps a password out of `ps`.
     """
     from edgegait.cli.supervisor import run_and_report
     from edgegait.runner import Runner
+    from edgegait.sources.clock import given_start
 
     cameras = _cameras(sources)
     config_files = [split_name(argument)[1] for argument in options["config_files"]]
-    refuse_overwriting([annotate, mot], [*cameras.values(), model, *config_files])
+    refuse_overwriting([annotate, mot, visits], [*cameras.values(), model, *config_files])
     configs = take_configs(options, list(cameras))
-    outputs = _file_outputs(annotate, mot) + network_outputs(**options)
+    outputs = _file_outputs(annotate, mot, visits) + network_outputs(**options)
     is_anonymous = len(sources) == 1 and split_name(sources[0])[0] is None
     runner = Runner(
         sources[0] if is_anonymous else cameras,
@@ -69,6 +78,8 @@ def command(
         fps=fps,
         size=size,
         pixel_aspect=pixel_aspect,
+        start=given_start(start) if start else "stated" if visits else None,
+        realtime=realtime,
     )
     run_and_report(runner, as_json)
 
@@ -90,7 +101,7 @@ def _cameras(arguments: Sequence[str]) -> dict[str, str]:
     return cameras
 
 
-def _file_outputs(annotate: str | None, mot: str | None) -> list["Output"]:
+def _file_outputs(annotate: str | None, mot: str | None, visits: str | None) -> list["Output"]:
     outputs: list[Output] = []
     if annotate:
         from edgegait.outputs.annotate import AnnotatedVideo
@@ -100,4 +111,8 @@ def _file_outputs(annotate: str | None, mot: str | None) -> list["Output"]:
         from edgegait.outputs.mot import MotFile
 
         outputs.append(MotFile(mot))
+    if visits:
+        from edgegait.outputs.visits_file import VisitsFile
+
+        outputs.append(VisitsFile(visits))
     return outputs

@@ -18,6 +18,7 @@ from edgegait.cli.printer import Printer, print_event
 from edgegait.cli.terminal import console, note, printable, progress, wants_json
 from edgegait.outputs.file_output import FileOutput
 from edgegait.runner import Runner
+from edgegait.sources.reader import PassedOver
 
 TERMINATE_SECONDS = 1.8
 LAST_WORDS_SECONDS = 0.2
@@ -76,25 +77,29 @@ def _warnings_in_background() -> Iterator[None]:
 def run_and_report(runner: Runner, as_json: bool) -> None:
     """Run to the end or to a signal, printing events and then the summary."""
     for_program = wants_json(as_json)
-    lengths = [source.length or 0 for source in runner.sources]
-    total = sum(lengths) if all(lengths) else None
+    passed_over = None
     with stopped_by_signals(runner) as signals:
         show = print_event if for_program else AnswerLines()
         # The first output closes last, so the others are done before it waits for its reader.
         runner.outputs.insert(0, Printer(show, lambda: bool(signals), is_alone=not runner.outputs))
         with (
-            progress("opening", total, streams_json=for_program) as update,
+            progress("opening", streams_json=for_program) as update,
             _warnings_in_background(),
         ):
-            runner.outputs.append(ProgressLine(update))
+            runner.outputs.append(ProgressLine(update, runner.sources))
             start = time.perf_counter()
-            runner.run()
+            try:
+                runner.run()
+            except PassedOver as error:
+                passed_over = error
             seconds = time.perf_counter() - start
         for line in summary(runner.cameras, seconds):
             if for_program:
                 note(line)
             else:
                 console().print(printable(line), soft_wrap=True)
+    if passed_over:
+        raise passed_over
     # A signal is how a live run ends; a file's run was cut short.
     if signals and not any(camera.live for camera in runner.cameras):
         raise click.exceptions.Exit(128 + signals[0])

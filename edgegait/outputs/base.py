@@ -35,6 +35,7 @@ class Camera:
     pipeline: "Pipeline"
     stats: Stats = field(default_factory=Stats)
     fps: float | None = None  # the nominal rate, where known
+    clock: str | None = None  # where a recording's time of day comes from
 
 
 class Output:

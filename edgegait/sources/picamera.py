@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 
 from edgegait.errors import MissingExtraError, SourceError
-from edgegait.frame import Frame, Pixels
+from edgegait.frame import Pixels
 from edgegait.sources.exposure import ExposureLock
 from edgegait.sources.live import LiveReader, Refused
 from edgegait.sources.mains import flicker_period
 from edgegait.sources.reader import POLL_SECONDS, STALL_SECONDS, Frames
-from edgegait.sources.sensor_modes import full_view_mode, sensor_modes
+from edgegait.sources.sensor_modes import field_of_view, full_view_mode, sensor_modes
 from edgegait.sources.tuning import use_steady_tunings
+from edgegait.visits.lens import LensFrame
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +69,8 @@ class PiCamera(LiveReader):
         buffers = _Buffers(self._picamera2)
         try:
             try:
-                width = self._configure(camera)
+                width, height = self._configure(camera)
+                fov = field_of_view(camera.camera_properties, width / height)
                 camera.start()
             except (RuntimeError, OSError) as error:
                 raise Refused(str(error)) from None
@@ -83,7 +85,10 @@ class PiCamera(LiveReader):
                 previous = seconds
                 age = time.monotonic() - seconds
                 wall_time = time.time() - (age if 0 <= age < STALL_SECONDS else 0)
-                frame = Frame.from_i420(buffers.lend(request), seconds, width, wall_time=wall_time)
+                frame = LensFrame.from_i420(
+                    buffers.lend(request), seconds, width, wall_time=wall_time
+                )
+                frame.fov = fov
                 if controls := exposure.update(seconds, frame.pixels, metadata):
                     camera.set_controls(controls)
                 yield frame
@@ -105,7 +110,7 @@ class PiCamera(LiveReader):
         except (RuntimeError, IndexError) as error:
             raise Refused(f"is another program using it? ({error.__cause__ or error})") from None
 
-    def _configure(self, camera: Any) -> int:
+    def _configure(self, camera: Any) -> tuple[int, int]:
         width, height = self._size or (DEFAULT_WIDTH, DEFAULT_WIDTH * 3 // 4)
         sensor = {}
         if modes := list(sensor_modes(camera)):
@@ -139,7 +144,7 @@ class PiCamera(LiveReader):
         granted = camera.camera_configuration()["main"]
         if granted["format"] != "YUV420":
             raise Refused(f"it gives {granted['format']}, not YUV420; give a USB camera's number")
-        return int(granted["size"][0])
+        return int(granted["size"][0]), int(granted["size"][1])
 
 
 def _next_request(camera: Any, stop: threading.Event) -> Any:

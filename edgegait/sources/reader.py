@@ -4,6 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable
 
+from edgegait.errors import SourceError
 from edgegait.frame import Frame
 
 Frames = Generator[Frame, None, None]
@@ -14,6 +15,10 @@ STALL_SECONDS = 3.0
 STALLED = "no frames are arriving"
 
 
+class PassedOver(SourceError):
+    """Raised at the end of a folder, of which some recordings could not be read."""
+
+
 class Reader(ABC):
     """One kind of source."""
 
@@ -22,6 +27,7 @@ class Reader(ABC):
     adjustable = False  # whether it can be asked for a size
     fps: float | None = None
     length: int | None = None
+    clock: str | None = None  # where a recording's time of day comes from
     problem: str | None = None
     skipped = 0  # frames that a camera captured and never delivered
 

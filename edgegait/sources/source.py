@@ -1,6 +1,7 @@
 """A source reads on a thread of its own, so that decoding overlaps the pipeline."""
 
 import logging
+import math
 import threading
 import time
 import weakref
@@ -19,13 +20,16 @@ CLOSE_SECONDS = 0.4
 DECODE_SECONDS = 10.0
 MAX_BATCH = 8
 BATCH_PIXELS = 3_000_000
+# In real time, a longer pause between recordings is skipped.
+LONGEST_PAUSE = 2.0
 
 
 class _Pump:
     """The reading thread and its queue. It holds no Source, so a forgotten Source closes."""
 
-    def __init__(self, reader: Reader) -> None:
-        self.reader = reader
+    def __init__(self, reader: Reader, realtime: bool) -> None:
+        self.reader, self.realtime = reader, realtime
+        self._due, self._seconds = 0.0, -math.inf
         self.queue: deque[Frame] = deque()
         self.changed = threading.Condition(threading.Lock())
         self.stop = threading.Event()
@@ -40,6 +44,8 @@ class _Pump:
         try:
             with closing(self.reader.frames(self.stop)) as frames:
                 for frame in frames:
+                    if self.realtime and not self.reader.live:
+                        self._wait_for(frame)
                     self._put(frame)
                     if self.stop.is_set():
                         break
@@ -50,12 +56,17 @@ class _Pump:
                 self.finished = True
                 self.changed.notify_all()
 
+    def _wait_for(self, frame: Frame) -> None:
+        step, self._seconds, now = frame.seconds - self._seconds, frame.seconds, time.monotonic()
+        self._due = self._due + step if 0 <= step <= LONGEST_PAUSE else now
+        self.stop.wait(self._due - now)
+
     def _put(self, frame: Frame) -> None:
         with self.changed:
             if self.reader.live:
                 self.overwritten += len(self.queue)
                 self.queue.clear()
-            else:
+            elif not self.realtime:
                 self.batch = min(MAX_BATCH, 1 + BATCH_PIXELS // (frame.width * frame.height))
             self.queue.append(frame)
             if len(self.queue) >= self.batch:
@@ -97,10 +108,12 @@ class Source:
     waits through outages, during which `online` is False and `problem` says why.
     """
 
-    def __init__(self, reader: Reader, *, pixel_aspect: float | None = None) -> None:
+    def __init__(
+        self, reader: Reader, *, pixel_aspect: float | None = None, realtime: bool = False
+    ) -> None:
         self._reader = reader
         self._pixel_aspect = pixel_aspect
-        self._pump = _Pump(reader)
+        self._pump = _Pump(reader, realtime)
         self._close = weakref.finalize(self, self._pump.close)
         self._last_seen: float | None = None
         self.label = reader.label
@@ -120,6 +133,11 @@ class Source:
     def length(self) -> int | None:
         """About how many frames a file or folder holds."""
         return self._reader.length
+
+    @property
+    def clock(self) -> str | None:
+        """Where a recording's time of day comes from: given, name, metadata or modified."""
+        return self._reader.clock
 
     @property
     def dropped(self) -> int:

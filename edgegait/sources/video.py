@@ -20,11 +20,15 @@ class VideoFile(Reader):
             if isinstance(error, OSError) and not os.access(path, os.R_OK):
                 raise SourceError(f"cannot open {path}: {error.strerror}") from None
             raise SourceError(f"{path} {_fault_of(path)}") from None
+        self.metadata, self._container = dict(container.metadata), container
         self._recording = Recording(container, path, fps)
         self.fps, self.length = self._recording.fps, self._recording.length
 
     def frames(self, stop: threading.Event) -> Frames:
         return self._recording.frames()
+
+    def close(self) -> None:
+        self._container.close()
 
 
 def _fault_of(path: str) -> str:

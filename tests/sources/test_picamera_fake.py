@@ -37,7 +37,7 @@ class Rig:
 
     def __init__(self):
         self.modes, self.light, self.cable, self.tick = IMX219, 1 / 600, True, 0
-        self.cameras = []
+        self.cameras, self.model = [], "imx219"
 
 
 class FakeCamera:
@@ -52,6 +52,7 @@ class FakeCamera:
         formats = SimpleNamespace(pixel_formats=["SRGGB10_CSI2P"], sizes=lambda layout: sizes)
         raw = SimpleNamespace(at=lambda index: SimpleNamespace(formats=formats))
         self.camera = SimpleNamespace(generate_configuration=lambda roles: raw)
+        self.camera_properties = {"Model": self.rig.model}
         self.controls, self.job, self.closed = {}, None, False
         self.rig.cameras.append(self)
 

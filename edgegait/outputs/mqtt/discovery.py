@@ -5,6 +5,11 @@ import json
 from importlib.metadata import version
 
 
+def event_type(gender: str) -> str:
+    """A greeting's kind, in the words of the Estimate sensor."""
+    return "unsure" if gender == "unknown" else gender
+
+
 def discovery_messages(discovery_prefix: str, prefix: str, camera: str) -> dict[str, str]:
     """Retained topics and their payloads. `camera` holds only letters, digits, _ and -."""
     base = f"{prefix}/{camera}"
@@ -40,6 +45,12 @@ def discovery_messages(discovery_prefix: str, prefix: str, camera: str) -> dict[
             # To Home Assistant, the state "unknown" means that a sensor has no value.
             "value_template": "{{ 'unsure' if value == 'unknown' else value }}",
             "options": ["female", "male", "unsure", "nobody"],
+        },
+        ("event", "greet"): {
+            "name": "Greeting",
+            "state_topic": f"{base}/greet",
+            "event_types": ["female", "male", "unsure"],
+            "icon": "mdi:hand-wave",
         },
         ("binary_sensor", "online"): {
             "name": "Camera",

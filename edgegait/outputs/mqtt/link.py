@@ -8,6 +8,7 @@ import socket
 import ssl
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,7 @@ KEEPALIVE_SECONDS = 15
 RETRY_SECONDS = (0.5, 5.0)
 PATIENCE_SECONDS = 5.0
 SPOOL_SECONDS = 60.0  # more often would wear an SD card
+MOMENT_SECONDS = 2.0
 IN_FLIGHT = 20
 _NO_ANSWER = "no MQTT answer; check the port, mqtt:// or mqtts://, and any certificate"
 
@@ -54,7 +56,8 @@ class Link:
         self._broker, self._events, self._retained = broker, events, retained
         self._announce = announce
         self._client_id = "edgegait" + os.urandom(7).hex()
-        self._unacknowledged: dict[int, Entry[str] | None] = {}  # None stands for a retained topic
+        self._unacknowledged: dict[int, Entry[str] | None] = {}  # None stands for all but an event
+        self._moments: deque[tuple[float, str, str]] = deque(maxlen=IN_FLIGHT)
         self._heard: dict[str, str] = {}
         self._spooled_at = -SPOOL_SECONDS
         self._heard_at = 0.0
@@ -85,6 +88,10 @@ class Link:
             self._heard_at = time.monotonic()  # an idle broker owed us nothing
         with contextlib.suppress(OSError):
             self._bell_push.send(b".")
+
+    def send_now(self, name: str, payload: str) -> None:
+        """Send what is of use only at once: it is not retained, and waits for no absent broker."""
+        self._moments.append((time.monotonic(), name, payload))
 
     def drain(self, down_to: int) -> None:
         """Wait until at most `down_to` events are left, unless the broker fails or falls silent."""
@@ -186,6 +193,10 @@ class Link:
         return f"{self._claim.prefix}/{name}"
 
     def _send(self, client: Client) -> None:
+        while self._moments:
+            made, name, payload = self._moments.popleft()
+            if time.monotonic() - made < MOMENT_SECONDS:
+                self._unacknowledged[client.publish(self._topic(name), payload, 1).mid] = None
         while len(self._unacknowledged) < IN_FLIGHT and (entry := self._events.take()):
             self._unacknowledged[client.publish(self._topic("events"), entry.item, 1).mid] = entry
         if len(self._unacknowledged) <= IN_FLIGHT:

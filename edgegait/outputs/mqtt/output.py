@@ -13,7 +13,7 @@ from edgegait.outputs.backlog import CAPACITY, Backlog
 from edgegait.outputs.base import Camera, Output
 from edgegait.outputs.health import camera_report
 from edgegait.outputs.mqtt.broker import Broker, check_prefix
-from edgegait.outputs.mqtt.discovery import discovery_messages
+from edgegait.outputs.mqtt.discovery import discovery_messages, event_type
 from edgegait.outputs.mqtt.link import Link
 from edgegait.outputs.mqtt.retained import Retained
 
@@ -87,6 +87,9 @@ class MqttOutput(Output):
                 present[event.track] = after
             payload = json.dumps({"type": event.type, "before": before or after, "after": after})
             self._events.add(event.type, payload)
+            if event.greet:
+                greeting = json.dumps({"event_type": event_type(event.gender), **after})
+                self._link.send_now(f"{camera.name}/greet", greeting)
         self._set_presence(camera)
         self._link.wake()
         self._pace_files(self._events.capacity // 2)

@@ -1,0 +1,1 @@
+"""What tracks mean to a kiosk or a shop: distance, motion, greetings, zones and the report."""
