@@ -16,7 +16,7 @@ MARGIN, SIDE_MARGIN = 1.16, 1.25
 # The share of a body's height from the head to the waist.
 UPPER_BODY = 0.45
 SILHOUETTE_ROWS = 2 * ROWS
-MULTIPLY_ADDS = 15_720_000
+MULTIPLY_ADDS = 15_704_256
 
 
 class Outline(NamedTuple):

@@ -11,7 +11,7 @@ from edgegait.people.network import shipped
 from edgegait.people.windows import Window
 
 LEAST_SCORE = 0.12
-MULTIPLY_ADDS_A_PIXEL = 1_257
+MULTIPLY_ADDS_A_PIXEL = 1_345
 
 
 class Finder:
@@ -23,7 +23,7 @@ class Finder:
         """Scores and boxes, best first."""
         found = []
         for corners, rows, columns in windows:
-            planes = np.empty((5, rows, columns), np.float32)
+            planes = np.empty((48, rows // 4, columns // 4), np.float32)
             scene.sample(corners, planes)
             found += read_boxes(self._network(planes)[0], corners, LEAST_SCORE)
             self.multiply_adds += MULTIPLY_ADDS_A_PIXEL * rows * columns

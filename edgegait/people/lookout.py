@@ -3,7 +3,7 @@
 from edgegait._native.people import Track, Tracker
 from edgegait._native.scene import Foreground
 from edgegait.people import windows
-from edgegait.people.cutter import Cutter
+from edgegait.people.cutter import Cutter, Outline
 from edgegait.people.finder import Finder
 from edgegait.people.windows import Subject
 from edgegait.stopwatch import Stopwatch
@@ -13,7 +13,7 @@ from edgegait.stopwatch import Stopwatch
 SEARCH_SECONDS = 0.06
 QUICK_SECONDS = 0.095
 USUAL_SECONDS = 0.19
-IDLE_SECONDS = 0.6
+NEW_SECONDS = 0.05
 # Body heights a second.
 FAST = 1.6
 # For this long a new mixture holds whoever was there, so the whole picture is looked at.
@@ -21,10 +21,14 @@ EARLY_SECONDS = 0.45
 # Someone who stays on one spot for longer is left to fade into the background.
 STANDING_SECONDS = 900
 CANDIDATE_SECONDS = 1.5
-LEAST_PRESENCE = 0.6
-LEAST_CELLS = 2
+PROMISING_SCORE = 0.35
+# Restless places, such as a tree, and very small regions are in one look of this many.
+THOROUGH_LOOKS = 6
+LEAST_CELLS, USUAL_CELLS, USUAL_HEIGHT = 1, 6, 32
 MOST_REGIONS = 48
 MOST_CHECKS = 3
+# Under this many pixels there is nothing to cut, so it takes a walk of this many heights instead.
+TINY_HEIGHT, TINY_TRAVEL = 26, 1.5
 
 
 class Lookout:
@@ -40,7 +44,7 @@ class Lookout:
         self._scene, self._tracker, self._finder, self._cutter = scene, tracker, finder, cutter
         self._size, self._stopwatch = size, stopwatch
         self._since_search = self._since_look = 0.0
-        self._interval = QUICK_SECONDS
+        self._interval, self._looks = QUICK_SECONDS, 0
 
     def step(self, elapsed: float) -> bool:
         """Follow one frame. Returns whether the finder looked at it."""
@@ -73,8 +77,15 @@ class Lookout:
 
     def _look(self) -> None:
         scene, tracker, (width, height) = self._scene, self._tracker, self._size
-        subjects = [_subject(track) for track in tracker.tracks if track.unseen < 0.7]
-        regions = [region for region in scene.regions() if region[4] >= LEAST_CELLS]
+        subjects = [_subject(track) for track in tracker.tracks if _is_followed(track)]
+        self._looks += 1
+        thorough = self._looks % THOROUGH_LOOKS == 0
+        regions = [
+            region
+            for region in scene.regions(self._since_look, thorough)
+            if region[4] >= (LEAST_CELLS if thorough else USUAL_CELLS)
+            and (thorough or region[3] - region[1] >= USUAL_HEIGHT)
+        ]
         if scene.age < EARLY_SECONDS or len(regions) > MOST_REGIONS:
             subjects.append(Subject((0, 0, width, height), height, False))
         elif not scene.camera_moving:
@@ -90,10 +101,11 @@ class Lookout:
         if self._scene.camera_moving:
             return
         for track in [track for track in self._tracker.tracks if track.ready][:MOST_CHECKS]:
-            if self._cutter.cut(self._scene, track.box).presence > LEAST_PRESENCE:
-                self._tracker.confirm(track)
-            else:
-                self._tracker.doubt(track)
+            box = track.box
+            if box[3] - box[1] >= TINY_HEIGHT:
+                self._tracker.judge(track, _likeness(self._cutter.cut(self._scene, box)))
+            elif track.travel > TINY_TRAVEL:
+                self._tracker.judge(track, 2 * track.score)
         self._stopwatch.lap("cutter")
 
 
@@ -103,11 +115,22 @@ def _subject(track: Track) -> Subject:
 
 
 def _is_guarded(track: Track) -> bool:
-    return track.stationary < (STANDING_SECONDS if track.id else CANDIDATE_SECONDS)
+    if track.id:
+        return track.stationary < STANDING_SECONDS
+    return track.stationary < CANDIDATE_SECONDS and track.score > PROMISING_SCORE
+
+
+def _is_followed(track: Track) -> bool:
+    return track.unseen < 0.7 and (track.id > 0 or track.stationary < CANDIDATE_SECONDS)
+
+
+def _likeness(outline: Outline) -> float:
+    return outline.presence**2 * (0.35 + 0.65 * outline.upper)
 
 
 def _interval_for(track: Track) -> float:
     right, down, _ = track.velocity
-    if (not track.id and track.age < 0.3) or abs(right) + abs(down) > FAST:
+    is_newcomer = not track.id and track.age < NEW_SECONDS and track.score > PROMISING_SCORE
+    if is_newcomer or (track.id and not track.unseen and abs(right) + abs(down) > FAST):
         return QUICK_SECONDS
     return USUAL_SECONDS

@@ -12,7 +12,7 @@ from libc.string cimport memcpy, memset
 from edgegait._native.common cimport Bits, count_bits
 from edgegait._native.planes cimport (
     FRACTION, FULL_WEIGHT, HALF_TILE, MOST_SAMPLES, MOST_TILES, TILE, Changes, Kernels, Modes,
-    Planes, Strided, describe
+    Planes, Strided, chroma_change, chroma_level, luma_change, luma_level
 )
 from edgegait._native.shapes cimport (
     GEI_HEIGHT, GEI_PIXELS, GEI_WIDTH, MAX_SIDE, Box, EnergySum, Rect, Run, bounds_of
@@ -29,6 +29,7 @@ include "sample.pxi"
 include "align.pxi"
 
 cdef Kernels kernels = Kernels(
-    read_grey, read_chroma, read_bgr, detect, learn, seed, expose, sample, align, accumulate
+    read_grey, read_chroma, read_bgr, detect, learn, seed, expose, sample, sample_folded, align,
+    accumulate
 )
 TABLE = PyCapsule_New(&kernels, b"edgegait.kernels", NULL)

@@ -76,6 +76,7 @@ cdef struct Kernels:
     void (*seed)(Planes*) noexcept nogil
     void (*expose)(Planes*, int, int) noexcept nogil
     void (*sample)(const Planes*, Box, int, int, float*) noexcept nogil
+    void (*sample_folded)(const Planes*, Box, int, int, float*) noexcept nogil
     void (*align)(const Run*, int, int, uint8_t*) noexcept nogil
     void (*accumulate)(EnergySum*, const uint8_t*) noexcept nogil
 
@@ -89,13 +90,19 @@ cdef inline int chroma_index(const Planes* planes, int x, int y) noexcept nogil:
     return (y >> 1) * planes.stride + (x & ~1)
 
 
-cdef inline void describe(
-    float y, float u, float v, float y_change, float u_change, float v_change, float* out, int plane
-) noexcept nogil:
-    """A pixel as the networks take it. Changes are squashed, so that dark scenes look like others."""
-    cdef float tint = fabsf(u_change) + fabsf(v_change)
-    out[0] = (y - 128) * <float>(1.0 / 64)
-    out[plane] = (u - 128) * <float>(1.0 / 24)
-    out[2 * plane] = (v - 128) * <float>(1.0 / 24)
-    out[3 * plane] = 2 * y_change / (fabsf(y_change) + 16)
-    out[4 * plane] = 2 * tint / (tint + 12)
+# Pixels as the networks take them. Changes are squashed, so that dark scenes look like others.
+
+cdef inline float luma_level(float y) noexcept nogil:
+    return (y - 128) * <float>(1.0 / 64)
+
+
+cdef inline float chroma_level(float chroma) noexcept nogil:
+    return (chroma - 128) * <float>(1.0 / 24)
+
+
+cdef inline float luma_change(float change) noexcept nogil:
+    return 2 * change / (fabsf(change) + 16)
+
+
+cdef inline float chroma_change(float u, float v) noexcept nogil:
+    return 2 * (fabsf(u) + fabsf(v)) / (fabsf(u) + fabsf(v) + 12)

@@ -88,44 +88,108 @@ cdef inline void interpolate_chroma(
         v[x] = (left + plan.toward_right[x] * (right - left)) * unit
 
 
-cdef void sample(const Planes* planes, Box window, int rows, int columns, float* out) noexcept nogil:
-    """Write (5, rows, columns) floats. What lies outside the picture is 0."""
+cdef void sample_luma(
+    const Planes* planes, const Columns* plan, int count, float centre, float scale,
+    float* level, float* change,
+) noexcept nogil:
+    cdef uint16_t[MAX_SIDE + TILE] sums
+    cdef float[2][MOST_SAMPLES] y
+    cdef ptrdiff_t x
+    for x in range(2):
+        blend_rows(
+            planes.expected if x else planes.luma, planes.stride, planes.height, centre, scale,
+            plan, sums,
+        )
+        interpolate(sums, plan, count, y[x])
+    for x in range(count):
+        level[x], change[x] = luma_level(y[0][x]), luma_change(y[0][x] - y[1][x])
+
+
+cdef void sample_chroma(
+    const Planes* planes, const Columns* plan, int count, float centre, float scale,
+    float* u_level, float* v_level, float* change,
+) noexcept nogil:
+    cdef uint16_t[MAX_SIDE + TILE] sums
+    cdef float[2][MOST_SAMPLES] u, v
+    cdef ptrdiff_t x
+    if not planes.coloured:
+        for x in range(count):
+            u_level[x] = v_level[x] = change[x] = 0
+        return
+    for x in range(2):
+        blend_rows(
+            planes.expected_chroma if x else planes.chroma, planes.stride, (planes.height + 1) // 2,
+            centre / 2, scale / 2, plan, sums,
+        )
+        interpolate_chroma(sums, plan, count, u[x], v[x])
+    for x in range(count):
+        u_level[x], v_level[x] = chroma_level(u[0][x]), chroma_level(v[0][x])
+        change[x] = chroma_change(u[0][x] - u[1][x], v[0][x] - v[1][x])
+
+
+cdef void sample(
+    const Planes* planes, Box window, int rows, int columns, float* out
+) noexcept nogil:
+    """Write Y, U, V and the changes of luma and of chroma. What lies outside the picture is 0."""
     cdef float across = (window.x1 - window.x0) / columns, down = (window.y1 - window.y0) / rows
     cdef int first = <int>min(max(<float>0.5 - window.x0 / across, 0), columns)
     cdef int end = <int>min(max(<float>0.5 + (planes.width - window.x0) / across, 0), columns)
-    cdef int count = end - first, pairs = (planes.height + 1) // 2, y, k
+    cdef int count = end - first, size = rows * columns, y
     cdef float start = window.x0 + first * across, centre
-    cdef const uint8_t* lumas[2]
-    cdef const uint8_t* chromas[2]
-    cdef Columns luma_plan, chroma_plan
-    cdef uint16_t[MAX_SIDE + TILE] sums
-    cdef float[2][3][MOST_SAMPLES] yuv
-    cdef float[5][MOST_SAMPLES] line
-    cdef ptrdiff_t x
-    if window.y0 < 0 or window.y1 > planes.height or count < columns:
-        memset(out, 0, 5 * rows * columns * sizeof(float))
+    cdef Columns luma, chroma
+    cdef float* at
+    memset(out, 0, 5 * size * sizeof(float))
     if count <= 0:
         return
-    lumas[0], lumas[1] = planes.luma, planes.expected
-    chromas[0], chromas[1] = planes.chroma, planes.expected_chroma
-    plan_columns(&luma_plan, start, across, count, planes.width, 1)
-    plan_columns(&chroma_plan, start / 2, across / 2, count, (planes.width + 1) // 2, 2)
-    for x in range(count):
-        yuv[0][1][x] = yuv[0][2][x] = yuv[1][1][x] = yuv[1][2][x] = 128
+    plan_columns(&luma, start, across, count, planes.width, 1)
+    plan_columns(&chroma, start / 2, across / 2, count, (planes.width + 1) // 2, 2)
     for y in range(rows):
-        centre = window.y0 + (y + <float>0.5) * down
-        if not 0 <= centre < planes.height:
-            continue
-        for k in range(2):
-            blend_rows(lumas[k], planes.stride, planes.height, centre, down, &luma_plan, sums)
-            interpolate(sums, &luma_plan, count, yuv[k][0])
-            if planes.coloured:
-                blend_rows(chromas[k], planes.stride, pairs, centre / 2, down / 2, &chroma_plan, sums)
-                interpolate_chroma(sums, &chroma_plan, count, yuv[k][1], yuv[k][2])
-        for x in range(count):
-            describe(
-                yuv[0][0][x], yuv[0][1][x], yuv[0][2][x], yuv[0][0][x] - yuv[1][0][x],
-                yuv[0][1][x] - yuv[1][1][x], yuv[0][2][x] - yuv[1][2][x], &line[0][x], MOST_SAMPLES,
-            )
-        for k in range(5):
-            memcpy(out + (k * rows + y) * columns + first, line[k], count * sizeof(float))
+        centre, at = window.y0 + (y + <float>0.5) * down, out + y * columns + first
+        if 0 <= centre < planes.height:
+            sample_luma(planes, &luma, count, centre, down, at, at + 3 * size)
+            sample_chroma(planes, &chroma, count, centre, down, at + size, at + 2 * size, at + 4 * size)
+
+
+cdef inline void fold_columns(Columns* plan, int cells, int side) noexcept nogil:
+    """Reorder a plan so that each column of a cell comes out as a row of its own."""
+    cdef Columns straight = plan[0]
+    cdef int cell, k
+    for k in range(side):
+        for cell in range(cells):
+            plan.left[k * cells + cell] = straight.left[cell * side + k]
+            plan.toward_right[k * cells + cell] = straight.toward_right[cell * side + k]
+
+
+cdef void sample_folded(
+    const Planes* planes, Box window, int rows, int columns, float* out
+) noexcept nogil:
+    """Write 48 planes of cells: 4x4 of Y and of its change, 2x2 of U, V and their change, zeros."""
+    cdef float across = (window.x1 - window.x0) / columns, down = (window.y1 - window.y0) / rows
+    cdef float[3][MOST_SAMPLES] lines
+    cdef Columns luma, chroma
+    cdef int size = rows * columns, y, k, part
+    cdef size_t length = columns * sizeof(float)
+    cdef float centre
+    plan_columns(&luma, window.x0, across / 4, 4 * columns, planes.width, 1)
+    plan_columns(&chroma, window.x0 / 2, across / 4, 2 * columns, (planes.width + 1) // 2, 2)
+    fold_columns(&luma, columns, 4)
+    fold_columns(&chroma, columns, 2)
+    for y in range(4 * rows):
+        centre = window.y0 + (y + <float>0.5) * down / 4
+        sample_luma(planes, &luma, 4 * columns, centre, down / 4, lines[0], lines[1])
+        for part in range(2):
+            for k in range(4):
+                memcpy(
+                    out + (16 * part + y % 4 * 4 + k) * size + y // 4 * columns,
+                    &lines[part][k * columns], length,
+                )
+    for y in range(2 * rows):
+        centre = window.y0 + (y + <float>0.5) * down / 2
+        sample_chroma(planes, &chroma, 2 * columns, centre, down / 2, lines[0], lines[1], lines[2])
+        for part in range(3):
+            for k in range(2):
+                memcpy(
+                    out + (32 + 4 * part + y % 2 * 2 + k) * size + y // 2 * columns,
+                    &lines[part][k * columns], length,
+                )
+    memset(out + 44 * size, 0, 4 * size * sizeof(float))

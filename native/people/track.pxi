@@ -4,17 +4,18 @@
 cdef float X_ERROR = 0.04
 cdef float Y_ERROR = 0.04
 cdef float HEIGHT_ERROR = 0.07
-cdef float X_WANDER = 0.3
+cdef float X_WANDER = 0.23
 cdef float Y_WANDER = 0.15
 cdef float HEIGHT_WANDER = 0.08
 cdef float FIRST_SPEED = 0.9
 cdef float CARRY_ERROR = 0.06
 # The usual difference between two readings of one person's colour.
 cdef float COLOUR_ERROR = 0.13
-cdef float COLOUR_WEIGHT = 2
-cdef float COLOUR_RATE = 0.3
+cdef float COLOUR_WEIGHT = 1.7
+cdef float COLOUR_RATE = 0.4
 # A box's score above this speaks for a person, and below it against.
 cdef float EVEN_SCORE = 0.25
+cdef float MOST_BELIEF = 1.7
 
 
 cdef Box box_of(corners) except *:
@@ -58,6 +59,8 @@ cdef class Track:
     # Whether only the cutter's word is missing for an id, and the most that a neighbour covers.
     cdef readonly bint ready
     cdef readonly float covered
+    # The finder's recent score for it.
+    cdef readonly float score
     cdef Axis x, y, height
     cdef float width, belief, fill, stirring
     cdef float[COLOURS] colours
@@ -73,6 +76,7 @@ cdef class Track:
         self.y = axis_at((box.y0 + box.y1) / 2, Y_ERROR * tall, 0.45 * FIRST_SPEED * tall)
         self.height = axis_at(tall, HEIGHT_ERROR * tall, 0.12 * tall)
         self.width, self.belief, self.hits = box.x1 - box.x0, seen.score - EVEN_SCORE, 1
+        self.score = seen.score
         self.picture, self.offset, self.covered = picture, NAN, seen.covered
         self.origin = self.spot = self.last_seen = box
         memcpy(self.colours, seen.colours, sizeof(self.colours))
@@ -93,6 +97,11 @@ cdef class Track:
             box.x0, box.y0,
             max(min(box.x1, self.picture.x1), box.x0 + 1), max(min(box.y1, self.picture.y1), box.y0 + 1),
         )
+
+    @property
+    def travel(self):
+        """How far it is from where it began, in body heights."""
+        return self.distance_from(self.origin)
 
     @property
     def velocity(self):
@@ -140,7 +149,8 @@ cdef class Track:
         self.width += 0.4 * (box.x1 - box.x0 - self.width)
         for i in range(COLOURS):
             self.colours[i] += rate * (seen.colours[i] - self.colours[i])
-        self.belief = min(self.belief + seen.score - EVEN_SCORE, 3)
+        self.belief = min(self.belief + seen.score - EVEN_SCORE, MOST_BELIEF)
+        self.score += 0.4 * (seen.score - self.score)
         self.hits += 1
         self.unseen = self.misses = 0
         self.offset, self.covered, self.last_seen = NAN, seen.covered, box
@@ -160,7 +170,7 @@ cdef class Track:
         self.fill = changed
         if self.covered > 0.05 or self.misses or changed < 0.15:
             self.offset = NAN
-        elif isfinite(self.offset):
+        elif isfinite(self.offset + middle):
             correct(&self.x, middle - self.offset, CARRY_ERROR * (self.tall() + 16))
         else:
             self.offset = middle - self.x.place

@@ -6,17 +6,26 @@ cdef enum:
     MOST_CANDIDATES = 64
 
 # The most that a pairing may cost: for a person seen just now, one who is hidden, and a candidate.
-cdef float SEEN_GATE = 10
-cdef float HIDDEN_GATE = 7
+cdef float SEEN_GATE = 9.3
+cdef float HIDDEN_GATE = 7.7
 cdef float CANDIDATE_GATE = 8.5
 cdef float RETURN_GATE = 11
-cdef float WEAK_PENALTY = 8
-cdef float BIRTH_SCORE = 0.27
+cdef float WEAK_PENALTY = 6
+cdef float BIRTH_SCORE = 0.3
 cdef float SURE_BELIEF = 0.55
 cdef float MISS_BELIEF = 0.2
 cdef float LOST_SECONDS = 2.6
-cdef float LEAST_TRAVEL = 0.1
-cdef float DOUBLE_SHARE = 0.75
+# A candidate who has gone this far needs only to look like a person; one who only stirs must
+# look very like one.
+cdef float LEAST_TRAVEL = 0.26
+cdef float LEAST_STIRRING = 0.25
+cdef float STANDING_SCORE = 0.45
+cdef float MOVING_LIKENESS = 0.55
+cdef float STANDING_LIKENESS = 0.75
+cdef float LEAST_IN_VIEW = 0.5
+# A candidate who lies this far inside a person may be part of them, and needs more belief.
+cdef float DOUBLE_SHARE = 0.6
+cdef float DOUBLE_BELIEF = 1.5
 
 
 @cython.final
@@ -105,7 +114,10 @@ cdef class Tracker:
     cdef bint is_over(self, Track track) except -1:
         if not track.id:
             return track.misses > 2 or track.belief < -0.15
-        if track.misses and share_inside(track.bounds(), self.picture) < 0.55:
+        # Weak boxes alone do not keep a track: it has slid onto something else.
+        if track.belief < 0:
+            return True
+        if track.misses and share_inside(track.bounds(), self.picture) < LEAST_IN_VIEW:
             return True
         return track.misses and track.unseen > LOST_SECONDS or not self.is_watched(track, track.tall() / 3)
 
@@ -114,30 +126,38 @@ cdef class Tracker:
         if track.id or track.misses or track.hits < 2 or track.belief < SURE_BELIEF:
             return False
         # A poster or a mannequin neither goes anywhere nor stirs.
-        if track.fill < 0.05 or (track.distance_from(track.origin) < LEAST_TRAVEL and track.stirring < 0.3):
+        if track.fill < 0.08 or not (
+            self.has_travelled(track) or track.stirring > LEAST_STIRRING and track.score > STANDING_SCORE
+        ):
             return False
         for other in self.tracks:
-            if other.id and not other.misses and track.belief < 3 * SURE_BELIEF:
+            if other.id and not other.misses and track.belief < DOUBLE_BELIEF:
                 if share_inside(track.bounds(), other.bounds()) > DOUBLE_SHARE:
                     return False
         return self.is_watched(track, 0)
 
-    def doubt(self, Track track not None):
-        """A closer look did not show a person."""
-        track.ready, track.belief = False, min(track.belief, SURE_BELIEF) - MISS_BELIEF
+    cdef bint has_travelled(self, Track track) noexcept:
+        return track.distance_from(track.origin) > LEAST_TRAVEL * (1 + 12 / track.tall())
 
-    def confirm(self, Track track not None):
+    def judge(self, Track track not None, float likeness):
+        """Take a closer look's word, 0 to 1, on how like a person a ready candidate is."""
+        track.ready = False
+        if likeness > (MOVING_LIKENESS if self.has_travelled(track) else STANDING_LIKENESS):
+            self.confirm(track)
+        else:
+            track.belief = min(track.belief, SURE_BELIEF) - MISS_BELIEF
+
+    cdef confirm(self, Track track):
         """Give a candidate an id: that of someone hidden who would now be there, or a new one."""
         cdef Track other, best = None
         cdef float cost, least = RETURN_GATE
         cdef int people = 0
-        track.ready = False
         for other in self.tracks:
             people += other.id > 0
             if other.id and other.misses and (cost := self.return_cost(other, track)) < least:
                 best, least = other, cost
         if best is not None:
-            track.id, track.age = best.id, best.age
+            track.id, track.age, track.belief = best.id, best.age, max(track.belief, best.belief)
             self.tracks.remove(best)
         elif people < MOST_PEOPLE:
             self.last_id += 1

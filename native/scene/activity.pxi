@@ -3,11 +3,14 @@
 cdef enum:
     CELL = 8
     # Fewer changed pixels in a cell are noise, or the shimmer of an edge.
-    LEAST_CHANGED = 12
+    LEAST_CHANGED = 10
     LEAST_STIRRED = 4
 
 # What has not stirred for this long, and is no person, is background.
 cdef float REJECTED_SECONDS = 0.35
+# A cell that differs this often with nobody in it, as leaves do, is restless.
+cdef float RESTLESS_SHARE = 0.3
+cdef float RESTLESS_SECONDS = 4
 
 
 cdef struct Activity:
@@ -15,8 +18,10 @@ cdef struct Activity:
     uint8_t* changed
     uint8_t* stirred
     float* still_seconds
+    float* restlessness
     int stride
     Bits active
+    bint is_empty
     Blobs regions
 
 
@@ -27,8 +32,10 @@ cdef Activity new_activity(Arena arena, int width, int height) except *:
         <uint8_t*>arena.take(stride * rows),
         <uint8_t*>arena.take(stride * rows),
         <float*>arena.take(sizeof(float) * stride * rows),
+        <float*>arena.take(sizeof(float) * stride * rows),
         stride,
         new_bits(arena, columns, rows),
+        True,
         new_blobs(arena, columns, rows),
     )
 
@@ -51,17 +58,38 @@ cdef void count_cells(const Bits* bits, uint8_t* cells) noexcept nogil:
 
 
 cdef void note_activity(Activity* activity, const Changes* changes, float elapsed) noexcept nogil:
-    cdef int x, y, at
+    cdef const uint8_t* changed = activity.changed
+    cdef const uint8_t* stirred = activity.stirred
+    cdef float* still_seconds = activity.still_seconds
+    cdef uint8_t most = 0
+    cdef int at
     count_cells(&changes.changed, activity.changed)
     count_cells(&changes.stirred, activity.stirred)
-    clear(&activity.active)
     for at in range(activity.stride * activity.active.height):
-        activity.still_seconds[at] = (activity.still_seconds[at] + elapsed) * (
-            (activity.stirred[at] < LEAST_STIRRED) & (activity.changed[at] > 0)
+        most = max(most, changed[at])
+        still_seconds[at] = (still_seconds[at] + elapsed) * (
+            (stirred[at] < LEAST_STIRRED) & (changed[at] > 0)
         )
+    activity.is_empty = most < LEAST_CHANGED
+
+
+cdef void find_regions(
+    Activity* activity, const Bits* occupied, float elapsed, bint restless_too
+) noexcept nogil:
+    cdef float rate = min(elapsed / RESTLESS_SECONDS, 0.1), fade = expf(-elapsed / RESTLESS_SECONDS)
+    cdef int x, y, at
+    clear(&activity.active)
     for y in range(activity.active.height):
         for x in range(activity.active.width):
-            if activity.changed[y * activity.stride + x] >= LEAST_CHANGED:
+            at = y * activity.stride + x
+            activity.restlessness[at] *= fade * (activity.restlessness[at] > 0.01)
+            if activity.changed[at] < LEAST_CHANGED // 3:
+                continue
+            if not bit_at(occupied, CELL * x, CELL * y):
+                activity.restlessness[at] += rate
+            if activity.changed[at] >= LEAST_CHANGED and (
+                restless_too or activity.restlessness[at] < RESTLESS_SHARE
+            ):
                 activity.active.words[y * activity.active.stride + (x >> 6)] |= 1ULL << (x & 63)
     find_blobs(&activity.active, &activity.regions)
 

@@ -5,7 +5,7 @@ Boxes are x0, y0, x1, y1 in square pixels: a stored column is `aspect` of them w
 
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport fabsf, isfinite, lrintf
+from libc.math cimport expf, fabsf, isfinite, lrintf
 from libc.stdint cimport int16_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memmove, memset
@@ -16,7 +16,7 @@ from edgegait._native.common cimport (
 )
 from edgegait._native.planes cimport (
     FRACTION, FULL_WEIGHT, MOST_SAMPLES, TILE, Changes, Kernels, Modes, Planes, Strided,
-    chroma_index, describe, kernels_in
+    chroma_change, chroma_index, chroma_level, kernels_in, luma_change, luma_level
 )
 from edgegait._native.shapes cimport (
     BANDS, COLOURS, MAX_SIDE, Box, Rect, Run, area_of, grown, height_of, rect_in
@@ -63,7 +63,8 @@ def describe_pixels(const uint8_t[:, ::1] pixels, float[:, ::1] out):
         raise ValueError("expected (N, 6) pixels and (N, 5) values")
     for i in range(pixels.shape[0]):
         p = &pixels[i, 0]
-        describe(p[0], p[1], p[2], p[0] - p[3], p[1] - p[4], p[2] - p[5], &out[i, 0], 1)
+        out[i, 0], out[i, 1], out[i, 2] = luma_level(p[0]), chroma_level(p[1]), chroma_level(p[2])
+        out[i, 3], out[i, 4] = luma_change(p[0] - p[3]), chroma_change(p[1] - p[4], p[2] - p[5])
 
 
 @cython.final
@@ -190,10 +191,11 @@ cdef class Foreground:
             self.background.kernels.detect(self.planes, &self.watched, &self.changes)
             note_activity(&self.activity, &self.changes, self.since_changes)
         self.since_changes, self.detected = 0, True
-        return self.activity.regions.count > 0
+        return not self.activity.is_empty
 
-    def regions(self):
-        """The box of each region that differed, and its number of cells."""
+    def regions(self, float elapsed, bint restless_too):
+        """The box of each region that differed, and its cells. `elapsed` is since the last call."""
+        find_regions(&self.activity, &self.occupied, elapsed, restless_too)
         cdef float wide = CELL * self.aspect
         return [
             (one.box.x0 * wide, one.box.y0 * CELL, one.box.x1 * wide, one.box.y1 * CELL, one.area)
@@ -225,16 +227,19 @@ cdef class Foreground:
         return out
 
     def sample(self, box, float[:, :, ::1] out not None):
-        """A window of the picture and its background, as the networks take it."""
+        """A window of the picture and its background: 5 planes as the cutter takes them, or 48."""
+        cdef const Kernels* kernels = self.background.kernels
         cdef Box window = self.stored(box)
-        if out.shape[0] != 5 or not (out.shape[1] and 0 < out.shape[2] <= MOST_SAMPLES):
-            raise ValueError(f"expected (5, rows, at most {<int>MOST_SAMPLES}) floats")
-        if not (window.x1 - window.x0 > 0.1 and window.y1 - window.y0 > 0.1):
+        cdef int rows = out.shape[1], columns = out.shape[2]
+        if out.shape[0] not in (5, 48) or not (rows and 0 < 4 * columns <= MOST_SAMPLES):
+            raise ValueError(f"expected (5 or 48, rows, at most {MOST_SAMPLES // 4}) floats")
+        if not (window.x1 - window.x0 > 0.01 and window.y1 - window.y0 > 0.01):
             raise ValueError("the window is empty")
         with nogil:
-            self.background.kernels.sample(
-                self.planes, window, out.shape[1], out.shape[2], &out[0, 0, 0]
-            )
+            if out.shape[0] == 5:
+                kernels.sample(self.planes, window, rows, columns, &out[0, 0, 0])
+            else:
+                kernels.sample_folded(self.planes, window, rows, columns, &out[0, 0, 0])
 
     cdef void clean(self) noexcept nogil:
         """Make the paper's mask. Asking for it changes nothing that the next frame depends on."""

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from edgegait._native.bitmask import median_filter
-from edgegait._native.blobs import measure_blobs
+from edgegait._native.common import measure_blobs, median_filter
 
 WIDTHS = st.one_of(st.integers(1, 200), st.sampled_from([63, 64, 65, 66, 127, 128, 129]))
 

@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 PLANES = 5
+# The finder takes each 4x4 cell as one pixel of many channels, which ncnn runs far faster.
+FOLDED_PLANES = 48
 
 
 class Layer(nn.Module):
@@ -26,14 +28,14 @@ class Layer(nn.Module):
 
 
 class Hourglass(nn.Module):
-    """Halves the picture once for each of `widths`, then doubles it back to level `finest`."""
+    """After `stem`, halves the picture for each further one of `widths`, then doubles it back."""
 
-    def __init__(self, widths: Sequence[int], finest: int) -> None:
+    def __init__(self, stem: nn.Module, widths: Sequence[int]) -> None:
         super().__init__()
-        self.down = nn.ModuleList([Layer(PLANES, widths[0], stride=2)])
+        self.down = nn.ModuleList([stem])
         for narrow, wide in pairwise(widths):
             self.down.append(nn.Sequential(Layer(narrow, wide, stride=2), Layer(wide, wide)))
-        steps = list(pairwise(widths[finest:]))[::-1]
+        steps = list(pairwise(widths))[::-1]
         self.narrow = nn.ModuleList(Layer(wide, narrow, side=1) for narrow, wide in steps)
         self.blend = nn.ModuleList(Layer(narrow, narrow) for narrow, _ in steps)
 
@@ -51,11 +53,13 @@ class Hourglass(nn.Module):
 class Finder(nn.Module):
     """For each 4x4 cell: a person's logit, and the log distances to their box's four sides."""
 
-    def __init__(self, widths: Sequence[int] = (16, 16, 32, 64, 64)) -> None:
+    def __init__(self, widths: Sequence[int] = (16, 32, 64, 64)) -> None:
         super().__init__()
-        self.body = Hourglass(widths, finest=1)
-        self.head = nn.Conv2d(widths[1], 5, 1)
-        self.head.bias = nn.Parameter(torch.tensor([-4.0, 2.0, 2.7, 2.0, 3.0]))
+        self.body = Hourglass(
+            nn.Sequential(Layer(FOLDED_PLANES, 32, side=1), Layer(32, widths[0])), widths
+        )
+        self.head = nn.Conv2d(widths[0], 5, 1)
+        self.head.bias = nn.Parameter(torch.tensor([-4.0, 2.0, 2.0, 2.0, 3.3]))
 
     def forward(self, planes: Tensor) -> Tensor:
         cells: Tensor = self.head(self.body(planes)[0])
@@ -67,7 +71,7 @@ class Cutter(nn.Module):
 
     def __init__(self, widths: Sequence[int] = (16, 32, 48, 64)) -> None:
         super().__init__()
-        self.body = Hourglass(widths, finest=0)
+        self.body = Hourglass(Layer(PLANES, widths[0], stride=2), widths)
         self.mask = nn.Conv2d(widths[0], 4, 1)
         self.judge = nn.Sequential(
             nn.Flatten(), nn.Linear(widths[-1] * 6 * 3, 48), nn.ReLU(), nn.Linear(48, 4)

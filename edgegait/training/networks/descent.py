@@ -32,6 +32,16 @@ def planes_of(films: Tensor) -> Tensor:
     return planes.permute(0, 3, 1, 2)
 
 
+def folded_planes_of(films: Tensor) -> Tensor:
+    """Each 4x4 cell's luma and its change, then its 2x2 of colour and its change, then zeros."""
+    planes = planes_of(films)
+    halved = functional.avg_pool2d(films.permute(0, 3, 1, 2).float(), 2).round().byte()
+    colour = planes_of(halved.permute(0, 2, 3, 1).contiguous())[:, [1, 2, 4]]
+    parts = [functional.pixel_unshuffle(planes[:, ::3], 4), functional.pixel_unshuffle(colour, 2)]
+    folded = torch.cat([*parts, torch.zeros_like(parts[1][:, :4])], 1)
+    return folded.contiguous(memory_format=torch.channels_last)
+
+
 def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
     """CenterNet's focal loss on the heat, and generalised IoU on the boxes near each centre."""
     heat, scored, weight = answer[:, 0], answer[:, 1], answer[:, 2]
@@ -85,17 +95,17 @@ def _batches(example: Example, stock: Stock, rng: Generator) -> Iterator[list[Te
 def train(
     network: nn.Module,
     examples: Sequence[Example],
+    prepare: Callable[[Tensor], Tensor],
     loss: Loss,
     stock: Stock,
     steps: int,
     seed: int,
-    peak: float = 1.0,
 ) -> None:
     matrices = [value for name, value in network.named_parameters() if name.endswith("matrix")]
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
     optimisers = [
-        torch.optim.Muon(matrices, 0.006 * peak, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, 0.003 * peak, weight_decay=0.01, fused=True),
+        torch.optim.Muon(matrices, 0.006, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, 0.003, weight_decay=0.01, fused=True),
     ]
     schedules = [
         torch.optim.lr_scheduler.LambdaLR(
@@ -111,7 +121,7 @@ def train(
     batches = map(next, cycle([_batches(example, stock, rng) for example in examples]))
     for step, (films, *answers) in zip(range(1, steps + 1), batches, strict=False):
         with torch.autocast("cpu", enabled=halved):
-            outputs = network(planes_of(films))
+            outputs = network(prepare(films))
         value = loss(outputs, *answers)
         network.zero_grad()
         value.backward()  # type: ignore[no-untyped-call]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from edgegait.frame import Pixels
+from edgegait.people.cutter import CROP_SHAPE, MARGIN, SIDE_MARGIN, UPPER_BODY
 from edgegait.training.networks import scenery
 from edgegait.training.networks.sprites import Floats, Sprite
 from edgegait.training.networks.stage import Actor, Layer, Place, Stage
@@ -17,7 +18,6 @@ T = TypeVar("T")
 
 # The finder is shown windows of every shape.
 FINDER_SHAPES, CELL = [(128, 160), (96, 192), (64, 64), (128, 128), (160, 96), (96, 64)], 4
-CUTTER_SHAPE, CROP_MARGIN, CROP_SIDE_MARGIN, UPPER_BODY = (96, 48), 1.16, 1.25, 0.45
 
 
 @dataclass
@@ -131,7 +131,7 @@ def _street(rng: Generator, height: int, width: int) -> list[Place]:
             break
         if places and rng.random() < 0.45:
             other = _pick(rng, places)
-            x = other.x + rng.choice([-1, 1]) * other.height * rng.uniform(0.1, 0.42)
+            x = other.x + rng.choice([-1, 1]) * other.height * _between(rng, 0.09, 0.45)
             tall = other.height * np.exp(rng.normal(0, 0.11))
             feet = other.top + other.height * (1 + rng.normal(0, 0.07))
         else:
@@ -155,7 +155,7 @@ def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tupl
         tall = _between(rng, 8, 130)
         _add_lookalike(stage, stock, _posed(rng, *rng.uniform(-10, (width, height - 20)), tall))
     cast = [(_pick(rng, stock.people), place) for place in places]
-    actors = _add_people(stage, cast, context=0.25 if len(cast) < 3 else 0)
+    actors = _add_people(stage, cast, context=0.45 if len(cast) < 3 else 0)
     for _ in range(rng.choice([0, 0, 1, 2]) if places else 0):
         _add_obstacle(stage, stock, _pick(rng, places))
     stage.weather()
@@ -171,14 +171,18 @@ def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tupl
         seen = (stage.owner[actor.layer.window] == actor.number).sum() / max(body.sum(), 1)
         if seen < 0.12:
             continue
-        column, row = int((x + wide / 2) / CELL), int((y + 0.42 * tall) / CELL)
-        spread = max(0.14 * wide / CELL, 0.4), max(0.09 * tall / CELL, 0.5)
+        # The heat is at the neck, which others hide the least and which parts a close pair.
+        neck = max(min(0.17 * actor.place.height + actor.place.top - y, 0.5 * tall), 0.12 * tall)
+        crown = body[y - actor.layer.window[0].start :][: max(int(neck), 1)]
+        middle = np.nonzero(crown)[1].mean() + 0.5 + actor.layer.window[1].start
+        column, row = int(middle / CELL), int((y + neck) / CELL)
+        spread = max(0.04 * tall / CELL, 0.45), max(0.06 * tall / CELL, 0.55)
         bump = np.exp(
             -(((columns - column) / spread[0]) ** 2) / 2 - ((rows - row) / spread[1]) ** 2 / 2
         )
         contrast = np.abs(stage.picture[actor.layer.window] - stage.plate[actor.layer.window])[body]
         if (
-            seen < 0.3
+            seen < 0.24
             or contrast.mean() < 2.5
             or tall < max(10, 0.2 * actor.place.height)
             or wide < 0.09 * tall
@@ -200,14 +204,14 @@ def cutter_example(
     Those are: whether anyone is there, how much of them and of their upper body can be judged,
     the log of their whole height over the crop's, and the row at which the upper body ends.
     """
-    rows, columns = CUTTER_SHAPE
+    rows, columns = CROP_SHAPE
     given, sprite = sprite is not None, sprite or _pick(rng, stock.people)
     # The picture's lower edge may cut the body anywhere below the shoulders.
     framed = rng.uniform(0.22, 1) if rng.random() < 0.17 else 1
     error = rng.choice([0.5, 1, 1.8])
-    tall = rows / CROP_MARGIN / framed * np.exp(rng.normal(0, 0.05 * error))
+    tall = rows / MARGIN / framed * np.exp(rng.normal(0, 0.05 * error))
     wide = tall * sprite.box[2] / sprite.box[3] * np.exp(rng.normal(0, 0.12))
-    width = int(np.clip(CROP_SIDE_MARGIN * wide, columns, 200))
+    width = int(np.clip(SIDE_MARGIN * wide, columns, 200))
     x, middle = rng.normal((width / 2, rows / 2), (2.6 * error, 2.2 * error))
     place = _posed(rng, x, middle - tall * framed / 2, tall)
     cast = [(sprite, place)] if given or rng.random() > 0.27 else []
@@ -230,7 +234,7 @@ def cutter_example(
         )
         size, top = tall * np.exp(rng.normal(-0.05, 0.2)), place.top + rng.normal(0, 0.1 * tall)
         cast.append((_pick(rng, stock.people), _posed(rng, x + aside, top, size)))
-    actors = _add_people(stage, cast, context=0.35 if len(cast) == 1 else 0)
+    actors = _add_people(stage, cast, context=0.6 if len(cast) == 1 else 0)
     if rng.random() < 0.22:
         _add_obstacle(stage, stock, place)
     stage.weather()

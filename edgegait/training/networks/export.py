@@ -9,12 +9,11 @@ import torch
 from torch import nn
 
 from edgegait.files import atomic_path
-from edgegait.training.networks.architecture import PLANES
 
 
-def export(network: nn.Module, shape: tuple[int, int], stem: Path) -> None:
+def export(network: nn.Module, shape: tuple[int, int, int], stem: Path) -> None:
     """Write STEM.param and STEM.bin, with the weights in half floats."""
-    example = torch.zeros(1, PLANES, *shape)
+    example = torch.zeros(1, *shape)
     with tempfile.TemporaryDirectory() as folder:
         traced = Path(folder, "network.onnx")
         torch.onnx.export(network.eval(), (example,), traced, dynamo=False)

@@ -87,6 +87,22 @@ def simulated(index: int, rng: Generator) -> Sprite:
     return Sprite(pixels)
 
 
+def reshaped(sprite: Sprite, rng: Generator) -> Sprite:
+    """Another build and posture, so that a network follows the picture and not its memory."""
+    height, width = sprite.pixels.shape[:2]
+    rows, columns = np.indices((height, width + 24), np.float32)
+    size = width + 24, height
+    for places, reach in ((rows, 1.5), (columns, 2.2)):
+        places += cv2.resize(rng.normal(0, reach, (12, 6)), size, interpolation=cv2.INTER_CUBIC)
+    # From above, a body tapers toward the feet.
+    taper = 1 + rng.uniform(-0.1, 0.35) * (rows / height - 0.4)
+    columns = width / 2 + (columns - 12 - width / 2) * taper
+    pixels = cv2.remap(
+        sprite.pixels, columns, rows, cv2.INTER_LINEAR, borderValue=(80, 128, 128, 0)
+    )
+    return Sprite(np.asarray(pixels, np.uint8))
+
+
 def bent(sprite: Sprite, rng: Generator) -> Sprite:
     """Someone who stoops, crouches or sits: still a person, but not one to judge."""
     x, y, width, height = sprite.box

@@ -12,7 +12,7 @@ from edgegait.training.networks.teacher import Lesson
 
 # The CC0 and public-domain photographs without people that scikit-image's wheel holds.
 _PHOTOS = ("brick", "grass", "gravel", "coffee", "chelsea", "rocket", "text", "hubble_deep_field")
-_SIMULATED, _BENT, _THINGS, _BACKGROUNDS, _MOSAICS = 450, 110, 2000, 900, 10
+_SIMULATED, _BENT, _THINGS, _BACKGROUNDS, _MOSAICS = 900, 200, 2500, 1400, 10
 
 
 def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
@@ -20,7 +20,8 @@ def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
     real = [
         sprites.from_lesson(one) for one in lessons if one.whole and sprites.has_whole_head(one)
     ]
-    people = 2 * real + [sprites.simulated(index, rng) for index in range(_SIMULATED)]
+    people = 2 * real + [sprites.reshaped(sprite, rng) for sprite in 3 * real]
+    people += [sprites.simulated(index, rng) for index in range(_SIMULATED)]
     people += [sprites.bent(people[index], rng) for index in rng.permutation(len(people))[:_BENT]]
     photos = []
     for name in _PHOTOS:

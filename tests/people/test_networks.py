@@ -1,0 +1,128 @@
+"""The shipped networks, and what is made of their outputs."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from watching import overlap
+
+from edgegait._native import kernels
+from edgegait._native.people import Tracer, read_boxes, without_doubles
+from edgegait._native.scene import Foreground
+from edgegait.people import cutter, finder, windows
+from edgegait.people.network import WEIGHTS
+from edgegait.simulation import crossing, pillar
+
+SIZE = (320, 240)
+
+
+def drawn(silhouette, shape):
+    mask = np.zeros(shape, bool)
+    for y, x0, x1 in np.frombuffer(silhouette, np.int16).reshape(-1, 3):
+        mask[y, x0:x1] = True
+    return mask
+
+
+def mid_walk(rows=SIZE[1], **options):
+    footage = crossing(size=SIZE, **options)
+    shot = footage.render(0.4 + footage.duration / 2)
+    scene = Foreground(kernels.table(), SIZE[0], rows, 1, 3, [])
+    scene.read(footage.render(0).picture[:rows], True, None)
+    scene.follow(0)
+    scene.read(shot.picture[:rows], True, None)
+    x, y, wide, tall = shot.boxes[0]
+    return scene, shot, (x, y, x + wide, min(y + tall, rows))
+
+
+@pytest.mark.parametrize("tall", [34, 60, 110, 200])
+@pytest.mark.parametrize("view", [0, 90, 225])
+def test_the_finder_boxes_a_simulated_walker(view, tall):
+    scene, shot, _ = mid_walk(view=view, tall=tall, shadow=0.45)
+    whole = windows.plan([windows.Subject((0, 0, *SIZE), SIZE[1], False)], *SIZE)
+    (score, (x0, y0, x1, y1)), *others = finder.Finder().find(scene, whole)
+    assert overlap((x0, y0, x1 - x0, y1 - y0), shot.boxes[0]) > 0.6
+    assert score > 0.35 > max([0, *(score for score, _ in others)])
+
+
+@pytest.mark.parametrize("view", [0, 90, 225])
+def test_the_cutter_outlines_them_without_their_shadow(view):
+    scene, shot, box = mid_walk(view=view, tall=120, shadow=0.45)
+    outline = cutter.Cutter().cut(scene, box)
+    rows, columns = np.indices((192, 90))
+    true = shot.mask[
+        (outline.crop[1] + (rows + 0.5) * outline.scale).astype(int),
+        (outline.crop[0] + (columns + 0.5) * outline.scale).astype(int),
+    ]
+    mask = drawn(outline.silhouette, true.shape)
+    assert (mask & (true > 0)).sum() / (mask | (true > 0)).sum() > 0.85
+    assert min(outline.presence, outline.whole, outline.upper) > 0.8
+
+
+def test_the_cutter_knows_what_it_cannot_see():
+    scene, _, box = mid_walk(tall=120)
+    assert cutter.Cutter().cut(scene, (10, 60, 55, 180)).presence < 0.3
+    scene, _, box = mid_walk(tall=120, props=[pillar(-0.15, 7, width=0.3)])
+    assert cutter.Cutter().cut(scene, box).upper < 0.6
+    scene, shot, box = mid_walk(rows=130, view=0, tall=180)
+    outline = cutter.Cutter().cut(scene, box)
+    assert outline.whole < 0.7 < outline.upper
+    assert outline.stature * outline.scale == pytest.approx(shot.boxes[0][3], rel=0.15)
+
+
+def test_the_weights_are_small():
+    assert sum(file.stat().st_size for file in WEIGHTS.iterdir()) < 2_000_000
+
+
+@pytest.mark.parametrize(
+    ("name", "pixels", "stated"),
+    [("finder", 64, 32 * 32 * finder.MULTIPLY_ADDS_A_PIXEL), ("cutter", 96 * 48, cutter.MULTIPLY_ADDS)],
+)
+def test_the_stated_work_is_that_of_the_shipped_layers(name, pixels, stated):
+    total = 0
+    for kind, *words in map(str.split, (WEIGHTS / f"{name}.param").read_text().splitlines()[2:]):
+        values = dict(word.split("=") for word in words if "=" in word)
+        if kind == "Convolution":
+            pixels //= int(values["3"]) ** 2
+            total += pixels * int(values["6"])
+        pixels *= 4 if kind == "Interp" else 1
+        total += int(values["2"]) if kind == "InnerProduct" else 0
+    assert total == stated
+
+
+def test_a_peak_becomes_a_box_in_the_picture_and_doubles_go():
+    cells = np.full((5, 16, 16), -9, np.float32)
+    cells[:, 5, 8] = 2, *np.log([6, 10, 8, 30])
+    ((score, box),) = read_boxes(cells, (100, 200, 228, 328), 0.1)
+    assert score == pytest.approx(1 / (1 + np.exp(-2)))
+    assert box == pytest.approx((156, 224, 184, 304))
+    apart = 0.3, (0, 0, 9, 9)
+    assert without_doubles([apart, (0.5, (157, 224, 185, 304)), (score, box)]) == [(score, box), apart]
+
+
+@pytest.mark.parametrize("widen", [1, 1.7])
+def test_an_outline_is_traced_between_the_pixels_and_loses_its_specks(widen):
+    rows, columns = np.indices((96, 48)) + 0.5
+    logits = 17 - np.hypot(rows - 40, columns - 24)
+    logits[90, 3] = 5
+    cells = np.float32(logits.reshape(48, 2, 24, 2).transpose(1, 3, 0, 2).reshape(4, 48, 24))
+    mask = drawn(Tracer().trace(cells, widen), (192, 170))
+    rows, columns = (np.indices(mask.shape) + 0.5) / 2
+    assert (mask != (np.hypot(rows - 40, columns / widen - 24) < 17)).sum() < 12
+
+
+@given(seed=st.integers(0, 2**32), width=st.integers(16, 8192), height=st.integers(16, 8192))
+def test_windows_cover_every_subject_at_a_bounded_cost(seed, width, height):
+    rng = np.random.default_rng(seed)
+    subjects = []
+    for x, y, tall in rng.random((rng.integers(1, 30), 3)) ** (1, 1, 3) * (width, height, height):
+        box = x, y, min(x + tall / 3 + 1, width), min(y + tall + 1, height)
+        subjects.append(windows.Subject(box, tall + 1, bool(rng.integers(2))))
+    planned = windows.plan(subjects, width, height)
+    assert sum(window.rows * window.columns for window in planned) <= 2 * windows.WHOLE_PIXELS
+    for (x0, y0, x1, y1), rows, columns in planned:
+        assert 0 <= x0 < x1 <= width + 1e-6
+        assert 0 <= y0 < y1 <= height + 1e-6
+        assert rows % 32 == columns % 32 == 0
+    for subject in subjects:
+        gaps = (np.subtract(subject.corners, one.corners) * (1, 1, -1, -1) for one in planned)
+        assert any(gap.min() > -1e-6 for gap in gaps)
