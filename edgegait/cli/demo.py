@@ -29,6 +29,7 @@ def command(model: str | None, as_json: bool, annotate: str | None, **network: A
     Ctrl-C.
     """
     from edgegait.cli.supervisor import run_and_report
+    from edgegait.config import Config
     from edgegait.runner import Runner
     from edgegait.simulation import demo
     from edgegait.sources import Replay, Source
@@ -44,7 +45,7 @@ def command(model: str | None, as_json: bool, annotate: str | None, **network: A
         from edgegait.outputs.annotate import AnnotatedVideo
 
         outputs.append(AnnotatedVideo(annotate, caption="simulated walkers"))
-    runner = Runner(Source(reader), outputs, model=model)
+    runner = Runner(Source(reader), outputs, model=model, config=Config(fov=scene.camera.fov))
     note(f"The real pipeline watches {len(scene.walkers)} simulated walkers: no test of accuracy.")
     run_and_report(runner, as_json)
     if annotate:

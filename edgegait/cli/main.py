@@ -17,6 +17,7 @@ from edgegait.errors import EdgegaitError
 COMMANDS = {
     "demo": "Watch simulated walkers go through the real pipeline.",
     "run": "Estimate each walker in a video, folder, stream or camera.",
+    "report": "Make a page of visitors by hour, crossings and zones.",
     "predict": "Estimate from GEI pictures or folders of silhouettes.",
     "collect": "Record a volunteer's walks as GEIs, to adapt a model.",
     "train": "Train a model on labelled GEIs or silhouettes.",
@@ -27,7 +28,7 @@ COMMANDS = {
     "doctor": "Check the CPU, cameras, model and installation.",
 }
 # NumPy would start a thread for each core, which spins while these commands need the core.
-_WITHOUT_BLAS = ("demo", "run", "predict", "bench")
+_WITHOUT_BLAS = ("demo", "run", "report", "predict", "bench")
 
 
 class _LazyGroup(click.Group):

@@ -1,6 +1,7 @@
 """The video again, with boxes, labels and each track's GEI."""
 
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 from av.video.reformatter import ColorRange
 
 from edgegait.errors import InputError
+from edgegait.events import Event
 from edgegait.frame import Frame, Pixels
 from edgegait.outputs.base import Camera
 from edgegait.outputs.canvas import COLOURS, Canvas
@@ -35,6 +37,7 @@ class AnnotatedVideo(FileOutput):
             raise InputError(f"cannot write {path}: its name must end in {', '.join(SUFFIXES)}")
         self._caption = caption
         self._stream: av.VideoStream | None = None
+        self._greeted: set[int] = set()
         self._seconds = 0.0
         self._ticks = 0
         self._step = TICKS_PER_SECOND // 25
@@ -43,6 +46,10 @@ class AnnotatedVideo(FileOutput):
         kind = {".mkv": "matroska"}.get(self.path.suffix.lower(), self.path.suffix.lower()[1:])
         self._container = stack.enter_context(av.open(f"file:{partial}", "w", kind))
         stack.callback(self._encode, None)
+
+    def on_events(self, camera: Camera, events: Sequence[Event]) -> None:
+        self._greeted |= {event.track for event in events if event.greet}
+        self._greeted -= {event.track for event in events if event.type == "end"}
 
     def prepare(self, camera: Camera, frame: Frame, number: int) -> Write:
         if self._stream is None:
@@ -58,7 +65,8 @@ class AnnotatedVideo(FileOutput):
         planes = [buffer[:height], *buffer[height:].reshape(2, height // 2, width // 2)]
         _copy(frame, planes)
         canvas = Canvas(planes, frame.pixel_aspect)
-        canvas.draw(camera.pipeline.tracks)
+        canvas.shapes(camera.pipeline.config)
+        canvas.draw(camera.pipeline.tracks, self._greeted)
         caption = "camera moving" if camera.pipeline.camera_moving else self._caption
         if caption:
             canvas.text(caption, 0, frame.height + 1, COLOURS["unknown"])

@@ -1,10 +1,13 @@
 """Boxes, labels and GEIs, drawn straight on YUV planes: video needs no colour conversion."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Container, Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from edgegait.config import Config
 from edgegait.events import Box, Energy, Gender, Track
 from edgegait.frame import Pixels
 
@@ -16,6 +19,7 @@ COLOURS: dict[Gender, Colour] = {
     "male": (160, 146, 62),
     "unknown": (200, 128, 128),
 }
+_SHAPE: Colour = (175, 160, 134)
 _BLACK = 16
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
@@ -37,7 +41,7 @@ class Canvas:
         self._scale = max(0.32, self._height / 1100)
         self._line = 2 * max(1, round(self._height / 540))
 
-    def draw(self, tracks: Sequence[Track]) -> None:
+    def draw(self, tracks: Sequence[Track], greeted: Container[int] = ()) -> None:
         for track in tracks:
             if track.energy is not None:
                 self._energy(track.energy, track.box)
@@ -45,6 +49,26 @@ class Canvas:
             self._outline(track.box, COLOURS[track.gender])
         for track in tracks:
             self.text(label(track), track.box[0], track.box[1], COLOURS[track.gender])
+            if track.id in greeted:
+                x, y, _, height = track.box
+                self.text(f"greeted, {track.distance:.1f} m", x, y + height, COLOURS[track.gender])
+
+    def shapes(self, config: Config) -> None:
+        """Zones and lines, and an arrow the way that is `in`."""
+        for name, numbers in (*config.zones.items(), *config.lines.items()):
+            points = np.reshape(numbers, (-1, 2))
+            self._path(points)
+            middle = points.mean(axis=0)
+            if len(points) == 2:
+                along = (points[1] - points[0]) * self._height / 20 / math.dist(*points)
+                tip = middle + np.array([-along[1], along[0]])
+                self._path(np.array([middle - along / 2, tip, middle + along / 2]))
+            self.text(name, int(points[0, 0]), int(points[0, 1]), _SHAPE)
+
+    def _path(self, points: NDArray[np.floating]) -> None:
+        for plane, value, step in zip(self._planes, _SHAPE, (1, 2, 2), strict=True):
+            corners = (points / step).astype(np.int32)
+            cv2.polylines(plane, [corners], True, (value,), self._line // step)
 
     def text(self, words: str, left: int, bottom: int, colour: Colour) -> None:
         """Black words on a coloured strip, moved inside the picture if need be."""

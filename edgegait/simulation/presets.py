@@ -74,14 +74,14 @@ def _to_edge(middle: Floats, way: Floats, least: float, camera: Camera, size: Si
 
 
 def demo(size: Size = (960, 540), *, camera: Camera | None = None, seed: int = 0) -> Scene:
-    """Six people at varied angles, who enter and leave by the sides and seldom overlap."""
+    """Six people at varied angles, who seldom overlap. One walks up to the camera and stops."""
     routes = (
         (0.6, "normal", [(4.0, 5.2), (-4.0, 5.2)]),
         (2.6, "normal", [(6.0, 8.4), (-3.1, 3.8)]),
         (10.2, "bag", [(-3.2, 3.9), (6.0, 8.4)]),
         (14.0, "coat", [(-3.8, 4.8), (3.8, 4.8)]),
-        (18.0, "normal", [(-6.2, 8.8), (-0.9, 8.8), (0.3, 3.7), (2.9, 3.3)]),
-        (25.0, "normal", [(-3.0, 3.6), (-1.5, 4.0), (-2.6, 8.4), (-6.2, 8.8)]),
+        (18.0, "normal", [(-6.2, 8.8), (-0.9, 8.8), (0.1, 2.3), 2.5, (2.3, 2.5)]),
+        (29.5, "normal", [(-3.0, 3.6), (-1.5, 4.0), (-2.6, 8.4), (-6.2, 8.8)]),
     )
     first = _DEMO_SEEDS + len(routes) * seed
     walkers = [

@@ -12,6 +12,7 @@ let stream = null;
 let silence = null;
 let drawing = false;
 let upright = new DOMMatrix(); // from the source's pixels to the canvas
+let sourceSize = [0, 0];
 
 function connect() {
   stream?.close();
@@ -53,7 +54,7 @@ function show({ camera, cameras, scene }) {
   const report = cameras[camera];
   showCameras(Object.keys(cameras), camera);
   if (!report.online) showState("Camera offline", report.problem ?? "Waiting for the first frame.");
-  else if (report.camera_moving) showState("Camera moving", "The whole picture is moving. Mount the camera firmly.");
+  else if (report.camera_moving) showState("Camera moving", "The whole picture is moving. Check that the camera is fixed.");
   else showState("Live");
   $("fps").textContent = report.process_fps.toFixed(0);
   $("latency").textContent = report.latency_ms ? `${report.latency_ms.toFixed(1)} ms` : "–";
@@ -122,8 +123,13 @@ function fillCard(card, track, rotate) {
     track.view !== null && `view ${track.view}°`,
     `${track.box[rotate % 180 ? 2 : 3]} px tall`,
   ].filter(Boolean).map((fact) => fact.replaceAll(" ", "\u00a0")).join(" · ");
+  part(".place").textContent = [
+    track.distance !== null && `${track.distance.toFixed(1)} m`,
+    track.motion,
+    ...track.zones.map((zone) => `in ${zone}`),
+  ].filter(Boolean).join(" · ");
   // Every track starts as too brief: that is a fault only once it has ended so.
-  const words = track.reason === "too_brief" ? ["waiting for a whole gait cycle"] : advice[track.reason];
+  const words = track.reason === "too_brief" ? ["waiting for good silhouettes"] : advice[track.reason];
   part(".advice").textContent = words ? sentence(words.join(": ")) : "";
 }
 
@@ -134,10 +140,11 @@ async function load(url) {
   return image;
 }
 
-async function drawScene({ size: [width, height], pixel_aspect: aspect, rotate, zones, mask, picture, tracks }) {
+async function drawScene({ size: [width, height], pixel_aspect: aspect, rotate, zones, shapes, mask, picture, tracks }) {
   const [silhouettes, photo] = await Promise.all([load(mask), picture && $("picture").checked && load(picture)]);
   $("picture-choice").hidden = !picture;
   $("private").hidden = Boolean(picture);
+  [sourceSize, inForce] = [[width, height], shapes];
   $("size").textContent = `${width} × ${height}`;
 
   const canvas = $("scene");
@@ -177,6 +184,7 @@ async function drawScene({ size: [width, height], pixel_aspect: aspect, rotate, 
     }
   }
   pen.setLineDash([]);
+  drawShapes(pen, em);
   for (const track of tracks) drawTrack(pen, em, track, onCanvas(track.box));
 }
 
@@ -208,15 +216,22 @@ $("cameras").onchange = () => {
   query.set("camera", $("cameras").value);
   history.replaceState(null, "", `?${query}`);
   showTracks([]);
+  forgetDrawing();
   connect();
 };
-// The source's coordinates under the pointer, for writing zones.
-$("scene").onpointermove = ({ offsetX, offsetY, target }) => {
+// The source's pixel under the pointer.
+function inSource({ offsetX, offsetY, target }) {
   const { x, y } = upright.inverse().transformPoint({
     x: (offsetX - target.clientWidth / 2) / shownScale() + target.width / 2,
     y: (offsetY - target.clientHeight / 2) / shownScale() + target.height / 2,
   });
-  $("pointer").textContent = `· x ${Math.round(x)}, y ${Math.round(y)}`;
+  const within = (value, most) => Math.min(Math.max(Math.round(value), 0), most);
+  return { x: within(x, sourceSize[0]), y: within(y, sourceSize[1]) };
+}
+
+$("scene").onpointermove = (move) => {
+  const { x, y } = inSource(move);
+  $("pointer").textContent = `· x ${x}, y ${y}`;
 };
 $("scene").onpointerleave = () => ($("pointer").textContent = "");
 document.addEventListener("visibilitychange", connect);

@@ -98,6 +98,7 @@ def _encode(snapshot: _Snapshot) -> dict[str, Any]:
         "pixel_aspect": snapshot.pixel_aspect,
         "rotate": snapshot.config.rotate,
         "zones": {"watched": snapshot.config.watch, "ignored": snapshot.config.ignore},
+        "shapes": {"zones": snapshot.config.zones, "lines": snapshot.config.lines},
         "mask": data_url("png", snapshot.mask, cv2.IMWRITE_PNG_BILEVEL, 1),
         "picture": picture,
         "tracks": [

@@ -142,8 +142,8 @@ def _assemble_page() -> tuple[str, str]:
     folder = files(__package__)
     html = (folder / "page.html").read_text("utf-8")
     policy = "default-src 'none'; connect-src 'self'; img-src data:; frame-ancestors 'none'"
-    for tag, name in (("style", "page.css"), ("script", "page.js")):
-        text = (folder / name).read_text("utf-8")
+    for tag, names in (("style", ["page.css"]), ("script", ["page.js", "drawing.js"])):
+        text = "".join((folder / name).read_text("utf-8") for name in names)
         html = html.replace(f"<{tag}></{tag}>", f"<{tag}>{text}</{tag}>")
         digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
         policy += f"; {tag}-src 'sha256-{digest}'"
