@@ -1,6 +1,7 @@
 """Ready-made scenes. Further keyword arguments go to `Scene`."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ def _to_edge(middle: Floats, way: Floats, least: float, camera: Camera, size: Si
 
 def demo(size: Size = (960, 540), *, camera: Camera | None = None, seed: int = 0) -> Scene:
     """Six people at varied angles, who seldom overlap. One walks up to the camera and stops."""
-    routes = (
+    routes: Sequence[tuple[float, str, Sequence[tuple[float, float] | float]]] = (
         (0.6, "normal", [(4.0, 5.2), (-4.0, 5.2)]),
         (2.6, "normal", [(6.0, 8.4), (-3.1, 3.8)]),
         (10.2, "bag", [(-3.2, 3.9), (6.0, 8.4)]),

@@ -204,6 +204,12 @@ def test_so_does_a_write_that_fails(spawn, long_walk, tmp_path, option):
         ("run a=0 a=1", "two cameras are named a"),
         ("run WALK --size rtsp://a:hunter2@127.0.0.1/", "'rtsp://127.0.0.1' is not"),
         ("run my.door=rtsp://a:hunter2@127.0.0.1/", "may hold a password"),
+        ("run WALK --zone 0,0,9,0,0,9", "such as till="),
+        ("run WALK --line a=0,0,9", "two points"),
+        ("run WALK --line a=0,0,9,9 --line a=1,1,9,9", "two are named a"),
+        ("run WALK --start noon", "2026-05-01T09:30"),
+        ("run 0 --start 2026-05-01T09:30", "takes no start time"),
+        ("run WALK --visits missing/a.csv", "cannot write missing/a.csv"),
         ("run WALK --pixel-aspect 2:0", "such as 2:1"),
     ],
 )
@@ -308,4 +314,5 @@ def test_the_demo_scores_walkers_and_says_that_they_are_simulated(edgegait):
     status, out, err = edgegait("demo")
     assert status == 0
     assert sum(end["p_female"] is not None for end in ends(out)) >= 4
+    assert sum(event["greet"] for event in parse(out)) == 1
     assert "simulated" in err

@@ -85,6 +85,29 @@ def test_a_cameras_outage_is_announced(mosquitto, opened):
     assert heard.last("edgegait/available") == "online"
 
 
+def test_a_greeting_is_a_home_assistant_event_now_or_never(mosquitto, opened, monkeypatch):
+    monkeypatch.setattr(link, "MOMENT_SECONDS", 0)
+    mosquitto.start()
+    heard, camera = mosquitto.subscribe(), scripted_camera()
+    output = opened(MqttOutput(mosquitto.url), camera)
+    greeting = event("update", 1)._replace(greet=True, distance=2.9, motion="approaching")
+    output.on_events(camera, [greeting])
+    until(heard.events)
+    monkeypatch.setattr(link, "MOMENT_SECONDS", 30)
+    output.on_events(camera, [event("new", 2), greeting._replace(track=2), event("end", 2)])
+    until(lambda: heard.events("end"))
+    (topic,) = {m.topic for m in heard.messages if m.topic.startswith("homeassistant/event/")}
+    config = json.loads(heard.last(topic))
+    (sent,) = map(json.loads, heard.on(config["state_topic"]))
+    assert sent["event_type"] == "unsure" in config["event_types"]
+    assert (sent["track"], sent["distance"]) == (2, 2.9)
+    assert [each["after"]["greet"] for each in heard.events()] == [True, False, True, False]
+    late = mosquitto.subscribe()
+    output.close()
+    until(lambda: late.last("edgegait/available") == "offline")
+    assert not late.on(config["state_topic"])
+
+
 def test_home_assistant_finds_each_live_camera_under_any_prefix(mosquitto, opened):
     mosquitto.start()
     heard = mosquitto.subscribe()
@@ -94,10 +117,12 @@ def test_home_assistant_finds_each_live_camera_under_any_prefix(mosquitto, opene
     until(lambda: heard.last(f"{prefix}/available") == "offline")
 
     configs = {m.topic: json.loads(m.payload) for m in heard.messages if m.topic.endswith("config")}
-    assert len({config["unique_id"] for config in configs.values()}) == 12
+    assert len({config["unique_id"] for config in configs.values()}) == 14
     for topic, config in configs.items():
-        assert re.fullmatch(r"homeassistant/(binary_)?sensor/\w+/\w+/config", topic, re.ASCII)
-        assert heard.on(config["state_topic"])
+        assert re.fullmatch(
+            r"homeassistant/(binary_sensor|sensor|event)/\w+/\w+/config", topic, re.ASCII
+        )
+        assert heard.on(config["state_topic"]) or "/event/" in topic
         assert all(heard.on(each["topic"]) for each in config["availability"])
         assert prefix not in config.get("value_template", "")
         if path := re.findall(r"\['(\w+)'\]", config.get("value_template", "")):
@@ -331,7 +356,7 @@ def test_a_second_device_stands_aside_and_stays_there(mosquitto, opened, caplog,
     until(lambda: heard.last(f"{aside}/available") == "offline")
     assert heard.on("edgegait/available") == ["online"]
     assert (ended(heard), len(heard.events("end", aside))) == ([1], 1)
-    assert len({m.topic for m in heard.messages if m.topic.endswith("config")}) == 12
+    assert len({m.topic for m in heard.messages if m.topic.endswith("config")}) == 14
 
     # The two share a disk here, so the first's place on it is held while it is away.
     first.close()

@@ -1,4 +1,4 @@
-"""The aiming page and the kiosk example, in headless Chromium."""
+"""The aiming page, the report and the kiosk example, in headless Chromium."""
 
 import functools
 import re
@@ -125,25 +125,86 @@ def kiosk():
         server.shutdown()
 
 
-def test_the_kiosk_follows_the_nearest_person_and_is_neutral_on_unknown(browser, opened, kiosk):
+def test_the_kiosk_changes_only_for_a_greeting_and_is_neutral_on_unknown(browser, opened, kiosk):
     camera = scripted_camera()
     output = opened(WebOutput("0", token=TOKEN, origins=[kiosk]), camera)
 
+    def greeting(track, gender="unknown"):
+        return event("update", track, gender)._replace(greet=True)
+
     def shows(scene, *events):
         output.on_events(camera, events)
-        until(lambda: browser.execute_script("return document.body.dataset.scene") == scene)
+        return browser.execute_script("return document.body.dataset.scene") == scene
 
-    output.on_events(camera, [event("new", 1)])
     browser.get(f"{kiosk}/#events={output.url}events?token={TOKEN}")
-    shows("welcome")
+    until(lambda: shows("unknown", greeting(1)))
     assert "wear" not in text(browser, "main")
-    shows("female", event("update", 1, "female"))
-    shows("welcome", event("new", 2, height=300)._replace(p_female=0.6, reason="unsure"))
-    shows("male", event("update", 2, "male", height=320))
-    shows("idle", event("end", 1), event("end", 2))
-    shows("welcome", event("new", 3))
+    browser.execute_script("""window.seen = new Set();
+        new MutationObserver(() => seen.add(document.body.dataset.scene))
+            .observe(document.body, {attributes: true})""")
+    shows("", event("update", 1, "male"), event("new", 2, "male"), event("end", 2, "male"))
+    shows("", greeting(3, "female"), event("end", 1))
+    until(lambda: shows("female"))
+    assert not {"male", "idle"} & set(browser.execute_script("return [...seen]"))
+    shows("", event("end", 3))
+    until(lambda: shows("idle"))
+    until(lambda: shows("male", greeting(4, "male")))
     output.close()
     until(lambda: text(browser, "h1") == "New this season")
+
+
+def test_zones_and_lines_drawn_with_the_mouse_give_settings(browser, opened, tmp_path):
+    camera = scripted_camera()
+    camera.pipeline.config = Config(lines={"old": (0, 400, 640, 400)})
+    output = opened(WebOutput("0"), camera)
+    browser.get(output.url)
+    film_until(output, camera, lambda: pixel(browser, 100, 400)[2] > 200)
+    canvas = browser.find_element("id", "scene")
+    scale = min(canvas.size["width"] / 640, canvas.size["height"] / 480)
+
+    def draw(kind, name, *points):
+        browser.find_element("id", "name").send_keys(name)
+        browser.find_element("id", f"draw-{kind}").click()
+        mouse = ActionChains(browser, duration=0)
+        for x, y in points:
+            offset = round((x - 320) * scale), round((y - 240) * scale)
+            mouse.move_to_element_with_offset(canvas, *offset).click()
+        mouse.perform()
+
+    draw("zones", '<b>"Café"', (100, 100), (300, 100), (200, 300), (101, 101))
+    draw("lines", "", (400, 50), (400, 350))
+    (tmp_path / "a.toml").write_text(text(browser, "#settings"), "utf-8")
+    config = Config.load(tmp_path / "a.toml")
+    assert config.zones == {'<b>"Café"': pytest.approx((100, 100, 300, 100, 200, 300), abs=2)}
+    assert config.lines == {
+        "old": (0, 400, 640, 400),
+        "line1": pytest.approx((400, 50, 400, 350), abs=2),
+    }
+    # The arrow points the way that counts as in.
+    film_until(output, camera, lambda: pixel(browser, 392, config.lines["line1"][1] + 150)[2] > 100)
+    assert not [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+
+
+def test_the_report_stands_alone_and_shows_names_as_text(browser, edgegait, tmp_path):
+    (tmp_path / "v.csv").write_text(
+        "start,duration,gender,crossings,dwell\n"
+        + "2026-05-04T09:15:00,4,female,<img src=x>:in,$till:3.0s\n" * 30
+        + "2026-05-05T17:15:00,4,male,<img src=x>:out,\n" * 10
+    )
+    assert edgegait("report", tmp_path / "v.csv", "-o", tmp_path / "r.html")[0] == 0
+    browser.get((tmp_path / "r.html").as_uri())
+    assert [text(browser, f"#{name} dd") for name in ("visitors", "stay", "busiest")] == [
+        *("40", "4.0 s", "09:00")
+    ]
+    assert re.fullmatch(r"women: between \d+% and \d+%", text(browser, "#women dt"))
+    assert text(browser, "#crossings tbody").split("\t") == ["<img src=x>", "30", "10"]
+    assert text(browser, "#zones tbody").split("\t") == ["$till", "30", "3.0 s", "90 s"]
+    assert text(browser, "#days tbody").startswith("Mon 2026-05-04\t30\t30\t0\t0")
+    nine, five = (bar.size["height"] for bar in browser.find_elements("css selector", "li i"))
+    assert nine == pytest.approx(3 * five, abs=3)
+    assert five > 20
+    assert not browser.execute_script("return performance.getEntriesByType('resource')")
+    assert not browser.get_log("browser")
 
 
 @pytest.mark.parametrize("allowed", [True, False])

@@ -1,18 +1,13 @@
 import os
-import runpy
 import subprocess
 import sys
 import wave
 
-import cv2
 import pytest
-from peers import ROOT, event, program
+from clips import write_video
+from peers import ROOT, program
 
-from edgegait.simulation import crossing
-
-SCRIPT = ROOT / "examples/robot.py"
-EXAMPLE = runpy.run_path(str(SCRIPT))
-GREETINGS = EXAMPLE["GREETINGS"]
+from edgegait.simulation import Person, Scene, Walker
 
 
 @pytest.fixture
@@ -25,30 +20,15 @@ def recording(tmp_path, monkeypatch):
     return sound
 
 
-def test_each_person_is_greeted_once_and_neutrally_on_unknown(recording, capsys):
-    robot = EXAMPLE["Robot"]()
-
-    def says(seconds, *events):
-        robot.notice([each._replace(time=seconds) for each in events], seconds)
-        robot.finish()
-        return capsys.readouterr().out.strip()
-
-    assert not says(0, event("new", 1), event("new", 2), event("new", 3))
-    assert says(1, event("update", 1, "female")) == GREETINGS["female"]
-    unsure = event("update", 2)._replace(p_female=0.6, reason="unsure")
-    assert not says(2, event("update", 1, "male"), unsure, event("end", 3, "male"))
-    assert says(3) == GREETINGS["unknown"]
-    assert not says(9, event("update", 2, "male"))
-
-
-def test_the_robot_speaks_to_a_walker(recording, tmp_path):
-    clip = tmp_path / "walk.avi"
-    writer = cv2.VideoWriter(str(clip), cv2.VideoWriter.fourcc(*"MJPG"), 25, (320, 240))
-    for frame in crossing(size=(320, 240)).frames(25):
-        writer.write(frame.pixels)
-    writer.release()
-    done = subprocess.run([sys.executable, SCRIPT, clip], capture_output=True, text=True)
-    assert done.returncode == 0
-    assert done.stdout.strip() in GREETINGS.values()
+def test_the_robot_greets_the_one_who_walks_up_and_not_the_one_who_passes(recording, tmp_path):
+    walkers = [
+        Walker.along(Person.random(1), (-2, 2.6), (2, 2.6), start=0.5),
+        Walker.along(Person.random(2), (0, 5), (0, 2), 1.5, start=4),
+    ]
+    pictures = (frame.pixels for frame in Scene(walkers, size=(320, 240)).frames(10))
+    command = [sys.executable, ROOT / "examples/robot.py"]
+    clip = write_video(tmp_path / "walk.mp4", pictures, rate=10)
+    (greeting,) = subprocess.check_output([*command, clip], text=True).splitlines()
+    assert greeting.startswith("Hello")
     with wave.open(str(recording)) as sound:
         assert sound.getnframes() > sound.getframerate() / 2

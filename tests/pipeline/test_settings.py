@@ -48,6 +48,13 @@ def test_settings_as_people_type_them(tmp_path, text):
         ("energy_threshold = nan", "energy_threshold must be"),
         ("watch = [[0.1, 0.1, 0.5, 0.5]]", "watch zones must be .* in pixels"),
         ("ignore = 'door'", "ignore zones must be"),
+        ("fov = 0", "fov must be"),
+        ("greet_distance = -1", "greet_distance must be"),
+        ("lines = [0, 0, 9, 9]", "lines must give each a name"),
+        ("zones.a = [0, 0, 9, 9]", "zone a must be x, y of 3 to"),
+        ("lines.a = [0.1, 0.5, 0.9, 0.5]", "line a is under 2 px"),
+        ("lines.'a:b' = [0, 0, 9, 9]", "lines take names"),
+        ("[lines]\nfov = 60", "fov is a setting, and must stand above"),
         ("view = ", "line 1|end of document"),
         ("view = 90".encode("utf-16"), "UTF-8"),
     ],
@@ -60,4 +67,22 @@ def test_errors_name_the_file_and_the_key(tmp_path, content, cause):
 def test_a_zone_outside_the_picture_is_refused():
     pipeline = Pipeline(config=Config(watch=[(900, 0, 50, 50)]))
     with pytest.raises(InputError, match=r"watch zone .* outside the 64x48 picture"):
+        pipeline.process(np.zeros((48, 64), np.uint8), 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'fov = 70\n[zones]\n"Front Left" = [0, 0, 9, 0, 0, 9]\n[lines]\nDoor = [0, 5, 9, 5]',
+        'FOV = "70"\nzones."Front Left" = [[0, 0], [9, 0], [0, 9]]\nLines = {Door = [0, "5", 9, 5]}',
+    ],
+)
+def test_zones_and_lines_keep_their_names(tmp_path, text):
+    shapes = {"zones": {"Front Left": (0, 0, 9, 0, 0, 9)}, "lines": {"Door": (0, 5, 9, 5)}}
+    assert {load(tmp_path, text)} == {Config(fov=70, **shapes)}
+
+
+def test_a_line_outside_the_picture_is_refused():
+    pipeline = Pipeline(config=Config(lines={"door": (0, 50, 64, 90)}))
+    with pytest.raises(InputError, match="line door is outside the 64x48 picture"):
         pipeline.process(np.zeros((48, 64), np.uint8), 0)

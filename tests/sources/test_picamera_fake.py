@@ -283,3 +283,18 @@ def test_the_camera_is_closed_whatever_fails_on_the_way(rig, monkeypatch, part):
         after(frames, 1)
         monkeypatch.setattr(*part, fail)
     assert rig.cameras[0].closed
+
+
+@pytest.mark.parametrize(
+    ("model", "modes", "size", "fov"),
+    [
+        ("imx219", IMX219, None, 62.2),
+        ("imx708_wide_noir", IMX708, None, 102),
+        ("imx708", IMX708, (320, 240), 51.9),
+        ("imx477", IMX219, None, None),
+    ],
+)
+def test_a_module_with_a_fixed_lens_states_its_view(rig, model, modes, size, fov):
+    rig.model, rig.modes = model, modes
+    with capture(size=size) as frames:
+        assert next(frames).fov == pytest.approx(fov, abs=0.1)
