@@ -31,10 +31,10 @@ MIN_HEIGHT = 56
 
 # What was measured, and what would change that measurement. Neither guesses at a cause.
 ADVICE: dict[Reason, tuple[str, str]] = {
-    "unsure": ("too close to call", "a side view, or a model adapted to this camera, helps"),
+    "unsure": ("too close to call", "a model adapted to this camera may help"),
     "too_brief": ("seen in too few good silhouettes", "aim where people stay in view for longer"),
     "too_small": (f"under {MIN_HEIGHT} px", "move the camera closer or raise the resolution"),
-    "cut_off": ("cut off by the picture's edge", "move the camera back to see head to feet"),
+    "cut_off": ("cut off by the picture's edge", "aim the camera to see more of each body"),
     "occluded": ("not clearly outlined", "aim where whole bodies stand out from the background"),
     "not_walking": ("bent or not upright", "aim where people walk or stand, and check --rotate"),
     "unfamiliar": ("unlike any outline in training", "adapt a model to this camera"),
@@ -159,12 +159,12 @@ class Tally:
             self.reasons[end.reason] += 1
 
     def advice(self) -> str | None:
-        """Why nobody was scored and what to change, or None if somebody was."""
-        if self.scored:
-            return None
+        """Why most were not scored and what would change that, or None if half or more were."""
         if not self.people:
             return self._about_nobody()
-        reason, count = self.reasons.most_common(1)[0]
+        if 2 * self.scored >= self.people:
+            return None
+        reason, count = next(one for one in self.reasons.most_common() if one[0] != "unsure")
         problem, remedy = ADVICE[reason]
         if reason == "too_small" and self.reduce > 1:
             problem, remedy = f"{problem} after --reduce {self.reduce}", "reduce by less"

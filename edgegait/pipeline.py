@@ -210,6 +210,8 @@ class Pipeline:
     def _report(self, news: list[News]) -> None:
         when, origin = (self._seconds, self._frame), (self.camera, self._wall_time)
         for kind, visitor, box, summary, _, visit, greet in news:
+            if kind == "update":
+                box = visitor.track.box  # between looks, it has moved on from the finder's
             seen = kind, visitor.track.id, *when, self._layout.source_box(box), *summary, *origin
             course, duration = visit.course, round(self._seconds - visit.began, 3)
             record = visit.end() if kind == "end" else None

@@ -15,7 +15,7 @@ from edgegait.events import Event, Walk
 from edgegait.frame import Frame
 from edgegait.model import Model
 from edgegait.outputs.base import Camera, Output
-from edgegait.pipeline import Pipeline
+from edgegait.pipeline import MAX_GAP_SECONDS, Pipeline
 from edgegait.redaction import is_url
 from edgegait.sources import Source, SourceName, StartTime, open_source
 
@@ -162,7 +162,7 @@ class Runner:
             source.close()
 
     def _follow(self, camera: Camera, source: Source) -> None:
-        stats = camera.stats
+        stats, seconds = camera.stats, 0.0
         while not self._stopping:
             try:
                 frame = source.read()
@@ -179,7 +179,10 @@ class Runner:
                 self._change_status(camera, source)
             if frame is None:
                 continue
-            events = camera.pipeline.process(frame)
+            # A pause between a day's recordings is no fault to warn of.
+            if source.clock and frame.seconds - seconds > MAX_GAP_SECONDS:
+                self._publish(camera, camera.pipeline.reset())
+            events, seconds = camera.pipeline.process(frame), frame.seconds
             stats.frames += 1
             camera.fps, camera.clock = source.fps, source.clock
             if frame.wall_time is not None and not camera.clock:

@@ -91,7 +91,7 @@ class ProgressLine(Output):
 
 
 def summary(cameras: Sequence[Camera], seconds: float) -> Iterator[str]:
-    """For each camera: who was seen, how fast, and what to change if nobody was scored."""
+    """For each camera: who was seen, how fast, and what to change if most were not scored."""
     for camera in cameras:
         tally, stats = camera.pipeline.tally, camera.stats
         if not stats.frames:

@@ -28,7 +28,7 @@ _OPTIONS = (
         metavar="PREFIX",
         help="Home Assistant's discovery prefix, or off.  [default: homeassistant]",
     ),
-    click.option("--web", is_flag=True, help="Serve the aiming page, events, health and metrics."),
+    click.option("--web", is_flag=True, help="Serve the live page, events, health and metrics."),
     click.option(
         "--web-listen",
         metavar="[HOST:]PORT",

@@ -116,7 +116,7 @@ config_options = together(
         "--watch", **_ZONE, multiple=True, help="Track only feet in this zone. Repeatable."
     ),
     click.option("--ignore", **_ZONE, multiple=True, help="See nothing here. Repeatable."),
-    click.option("--view", type=int, help="The angle everyone walks at: 0 to the camera, 90 left."),
+    click.option("--view", type=int, help="Everyone's path, either way: 0 along, 90 across."),
     click.option("--rotate", type=int, help="Degrees clockwise that make the picture upright."),
     click.option("--median", type=int, help="The median filter's side, 1 to 8."),
     click.option("--energy-threshold", type=float, help="GEI values below this become 0."),

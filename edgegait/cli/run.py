@@ -54,7 +54,7 @@ def command(
     pixel_aspect: float | None,
     **options: Any,
 ) -> None:
-    """Estimate the gender of each walker that a fixed camera sees.
+    """Count the people whom a fixed camera sees, and estimate their gender.
 
     SOURCE is a video file, a folder of recordings or of frames, a stream (rtsp://..., http://...),
     a USB camera's number, or picamera. Several run side by side; write NAME=SOURCE to name one.

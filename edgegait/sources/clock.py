@@ -63,7 +63,7 @@ def start_in_name(path: str) -> Start | None:
         near = "/".join(folders[len(folders) - depth :])
         start = _stamped(f"{near}/{name}")
         # A time that the folders hold by themselves is not this file's.
-        if start and start != _stamped(near):
+        if start and not _stamped(near):
             return start
     return None
 

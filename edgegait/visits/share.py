@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 Z = 1.96
-_SHARES = np.linspace(0, 1, 201)
+_SHARES = np.linspace(0, 1, 401)
 
 
 class Rate(NamedTuple):
@@ -28,21 +28,24 @@ class Accuracy(NamedTuple):
     def of(cls, scores: Mapping[str, Any]) -> Self | None:
         """From a manifest's scores; None if the model was not measured, or did no better than luck.
 
-        The recalls there include the unsure, whom a visits file holds as unknown, so their
-        middles are raised by what leaving those out gained. Their low ends stay.
+        A visits file holds the unsure as unknown, so the recalls among answers are wanted.
         """
         try:
             every = scores["all"]
-            answered = every.get("answered_balanced_accuracy") or every["balanced_accuracy"]
-            gain = max(answered["value"] - every["balanced_accuracy"]["value"], 0)
-            women, men = (
-                Rate(min(one["value"] + gain, 1), one["low"], min(one["high"] + gain, 1))
-                for one in (every["recall_female"], every["recall_male"])
-            )
+            women, men = (_answered_recall(every, gender) for gender in ("female", "male"))
         except (KeyError, TypeError):
             return None
         protocol = f"{every.get('people', 'some')} people: {scores.get('protocol', 'held out')}"
         return cls(women, men, protocol) if women.value + men.value > 1 else None
+
+
+def _answered_recall(scores: Mapping[str, Any], gender: str) -> Rate:
+    if stated := scores.get(f"answered_recall_{gender}"):
+        return Rate(stated["value"], stated["low"], stated["high"])
+    # Else raise the plain recall by what leaving the unsure out gained; its low end stays.
+    overall, recall = scores["balanced_accuracy"], scores[f"recall_{gender}"]
+    gain = max((scores.get("answered_balanced_accuracy") or overall)["value"] - overall["value"], 0)
+    return Rate(min(recall["value"] + gain, 1), recall["low"], min(recall["high"] + gain, 1))
 
 
 FAULTLESS = Accuracy(Rate(1, 1, 1), Rate(1, 1, 1), "")
@@ -71,6 +74,8 @@ def share_of_women(counts: Sequence[tuple[int, int, int]], accuracy: Accuracy) -
         step = 0.5 / answered  # a count is whole
         low = shares[expected + np.sqrt(up + noise) >= said - step].min(initial=middle)
         high = shares[expected - np.sqrt(down + noise) <= said + step].max(initial=middle)
+        # The true ends lie between the shares that were tried.
+        low, high = max(low - _SHARES[1], 0), min(high + _SHARES[1], 1)
         low, high = low * answered / everyone, (high * answered + unknown) / everyone
         rates.append(Rate(middle, float(low), float(high)))
     return rates

@@ -47,7 +47,7 @@ def _encoding(path: Path) -> str | None:
         raise InputError(f"cannot read {path}: it is not a regular file")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 30} GB: split it, and give the parts")
-    content = path.read_bytes()
+    content = path.read_bytes() or b"\n"  # it would log a warning about nothing
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook: save its sheet of visits as CSV")
     return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).original_encoding

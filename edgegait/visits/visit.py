@@ -40,12 +40,12 @@ class Visit:
         self.box = box
         self.course = Course(venue.lens)
         self.zones: tuple[str, ...] = ()
-        self.has_news = self.was_greeted = False
+        self.has_news = False
         self._venue = venue
         self._stays = [Stay(zone) for zone in venue.zones]
         self._passages = [Passage(line) for line in venue.lines]
         self._nearest = math.inf
-        self._greets = False
+        self._is_here = self._greets = self._was_greeted = False
         self._forerunners = [one for one in venue.greeted if one.may_go_on_as(box, seconds)]
 
     def see(self, seconds: float, box: Corners, stature: float | None) -> None:
@@ -62,8 +62,8 @@ class Visit:
             self.zones = tuple(stay.name for stay in self._stays if stay.is_inside)
         self.box, self.last_seen = box, seconds
         self._nearest = min(self._nearest, course.distance or math.inf)
-        if not self.was_greeted and self._has_arrived():
-            self.was_greeted = True
+        if not self._is_here and self._has_arrived():
+            self._is_here = True
             self._greets = not any(map(self._continues, self._forerunners))
             self._forerunners.clear()
             self._venue.greeted.append(self)
@@ -72,6 +72,7 @@ class Visit:
     def tell(self) -> bool:
         """Note that an event is being sent. Returns whether that one is to greet."""
         greets, self._greets, self.has_news = self._greets, False, False
+        self._was_greeted |= greets
         return greets
 
     def end(self) -> Record:
@@ -81,7 +82,7 @@ class Visit:
         dwell = {one.name: round(one.seconds, 2) for one in self._stays if one.seconds is not None}
         return Record(
             round(self.last_seen - self.began, 3),
-            self.was_greeted,
+            self._was_greeted,
             tuple(name for _, name in crossings) if self._passages else None,
             dwell if self._stays else None,
         )

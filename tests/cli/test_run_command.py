@@ -120,10 +120,11 @@ def test_the_annotated_video_keeps_the_timing_and_shows_the_track(edgegait, walk
     before, after = list(open_source(walk)), list(open_source(tmp_path / "out.mp4"))
     assert [frame.seconds for frame in after] == pytest.approx([frame.seconds for frame in before])
     assert cv2.absdiff(before[0].pixels, after[0].pixels).mean() < 4
-    scored = next(event for event in parse(out) if event["p_female"] is not None)
+    scored = next(event for event in parse(out) if event["cycles"])
     x, y, width, height = scored["box"]
     drawn = after[round(scored["time"] * 25)].pixels
-    assert drawn[y + height // 2, (x & ~1) - 1] == pytest.approx(COLOURS[scored["gender"]][0], 0.15)
+    edge = int(drawn[y + height // 2, (x & ~1) - 1])
+    assert edge == pytest.approx(COLOURS[scored["gender"]][0], 0.15)
     beside = drawn[y : y + height // 2, x + width + 4 : x + width + 50]
     assert (beside < 30).mean() > 0.3
     assert (beside > 220).mean() > 0.05

@@ -65,6 +65,7 @@ def test_a_walk_in_frigates_shape(mosquitto, opened):
         "view": 90,
         "cycles": 2.5,
         "reason": None,
+        **{"distance": None, "motion": None, "greet": False, "zones": [], "duration": 0.0},
     }
 
     late = mosquitto.subscribe()

@@ -1,4 +1,4 @@
-"""The aiming page, the report and the kiosk example, in headless Chromium."""
+"""The live page, the report and the kiosk example, in headless Chromium."""
 
 import functools
 import re

@@ -74,7 +74,7 @@ def test_a_zone_outside_the_picture_is_refused():
     "text",
     [
         'fov = 70\n[zones]\n"Front Left" = [0, 0, 9, 0, 0, 9]\n[lines]\nDoor = [0, 5, 9, 5]',
-        'FOV = "70"\nzones."Front Left" = [[0, 0], [9, 0], [0, 9]]\nLines = {Door = [0, "5", 9, 5]}',
+        'FOV = "70"\nzones."Front Left" = [[0, 0], [9, 0], [0, 9]]\nLines = {Door = [0,"5",9,5]}',
     ],
 )
 def test_zones_and_lines_keep_their_names(tmp_path, text):

@@ -48,9 +48,10 @@ def test_both_sides_of_the_ou_mvlp_split_hold_both_genders(tmp_path):
     assert [side.headcount() for side in load("set").sides()] == [(2, 2), (3, 2)]
 
 
-def test_processes_write_the_same_files(tmp_path):
+def test_processes_write_the_same_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("edgegait.simulation.dataset._WALKS_WORTH_A_PROCESS", 1)
     for jobs in (1, 2):
-        write_dataset(tmp_path / str(jobs), Plan(people=58), jobs=jobs)
+        write_dataset(tmp_path / str(jobs), Plan(people=6, views=[0, 90]), jobs=jobs)
     assert files(tmp_path / "1") == files(tmp_path / "2")
 
 

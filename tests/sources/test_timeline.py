@@ -118,6 +118,7 @@ def test_a_bad_file_is_named_and_passed_over(edgegait, walk, tmp_path):
     assert status == 1
     for words in ("1.mp4 is empty", "3.mp4 is not a video", "2 people", "2 of 4 recordings"):
         assert words in err
+    assert "passed between frames" not in err
 
 
 def test_an_annotated_video_does_not_go_among_the_recordings(edgegait, tmp_path):

@@ -136,16 +136,15 @@ def test_the_interval_holds_the_truth_and_the_middle_is_unbiased(visitors):
     from scipy.stats import beta
 
     rng, covered, errors = np.random.default_rng(0), [], []
-    for _ in range(300):
+    right = np.arange(81)[:, None]
+    ends = beta.ppf([0.025, 0.975], right + 0.5, 80.5 - right)
+    for _ in range(2000):
         true_rates = rng.uniform(0.75, 0.95, 2)
-        rates = [
-            Rate(right / 80, *beta.ppf([0.025, 0.975], right + 0.5, 80.5 - right))
-            for right in rng.binomial(80, true_rates)
-        ]
+        rates = [Rate(right / 80, *ends[right]) for right in rng.binomial(80, true_rates)]
         women = rng.binomial(visitors, 0.2)
         female = rng.binomial([women, visitors - women], [true_rates[0], 1 - true_rates[1]]).sum()
         (share,) = share_of_women([(female, visitors - female, 0)], Accuracy(*rates, ""))
-        covered.append(share.low - 0.005 <= women / visitors <= share.high + 0.005)
+        covered.append(share.low <= women / visitors <= share.high)
         errors.append(share.value - women / visitors)
     assert np.mean(covered) > 0.93
     assert visitors < 5000 or abs(np.mean(errors)) < 0.01

@@ -93,7 +93,8 @@ def test_nobody_else_is_greeted(waypoints):
 def test_someone_who_is_lost_and_found_is_not_greeted_again_but_the_next_in_line_is():
     place = venue()
     assert len(follow((0, 0, 5), (3, 0, 1.5), (5, 0, 1.5), place=place)[1]) == 1
-    assert follow((12, 0.1, 1.5), (16, 0.1, 1.5), place=place)[1] == []
+    again, greetings, _ = follow((12, 0.1, 1.5), (16, 0.1, 1.5), place=place)
+    assert (greetings, again.end().greeted) == ([], False)
     assert len(follow((17, 0, 6), (21, 0, 1.5), place=place)[1]) == 1
     assert len(follow((18, 0.9, 2), (23, 0.9, 2), place=place)[1]) == 1
 

@@ -98,3 +98,7 @@ def test_advice_names_only_what_was_measured():
     for reason in ("too_small", "too_small", "occluded"):
         tally.count(Event("end", 1, 0, 0, (0, 0, 1, 1), "unknown", None, None, 0, reason))
     assert tally.advice() == "3 people, 2 of them under 56 px after --reduce 4: reduce by less"
+    unsure = Event("end", 1, 0, 0, (0, 0, 1, 1), "unknown", 0.5, 90, 1, "unsure")
+    for start in ("4 people, 2 of them under", "5 people, 2 of them under", "None"):
+        tally.count(unsure)
+        assert str(tally.advice()).startswith(start)

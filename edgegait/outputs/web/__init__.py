@@ -1,4 +1,4 @@
-"""Server-sent events, health, metrics and the aiming page. Needs the [web] extra."""
+"""Server-sent events, health, metrics and the live page. Needs the [web] extra."""
 
 from edgegait.extras import require
 

@@ -122,7 +122,7 @@ function fillCard(card, track, rotate) {
     `${track.cycles.toFixed(1)} cycles`,
     track.view !== null && `view ${track.view}°`,
     `${track.box[rotate % 180 ? 2 : 3]} px tall`,
-  ].filter(Boolean).map((fact) => fact.replaceAll(" ", "\u00a0")).join(" · ");
+  ].filter(Boolean).map((fact) => fact.replaceAll(" ", "\u00a0")).join("\u00a0· ");
   part(".place").textContent = [
     track.distance !== null && `${track.distance.toFixed(1)} m`,
     track.motion,

@@ -1,4 +1,4 @@
-"""What the aiming page draws. A frame is copied only when a viewer is waiting for one."""
+"""What the live page draws. A frame is copied only when a viewer is waiting for one."""
 
 import asyncio
 import base64
