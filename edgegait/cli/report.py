@@ -1,5 +1,6 @@
 """edgegait report"""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,6 +55,9 @@ def command(
     if not hourly.may_replace(table):
         raise InputError(f"{table} holds another table: name a new file with --csv")
 
+    # Searching a million rows for cycles, of which they have none, would take a third longer.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     judge, counts = Model.load(model), Counts()
     with progress("reading", len(files)) as advance:
         for path in files:

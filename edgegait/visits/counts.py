@@ -126,16 +126,26 @@ class Counts:
 def _add(count: Count, rows: _Alike, crossings: str) -> str:
     """Returns a cell that makes no sense, if there is one."""
     count.durations += [one for one in rows.durations if one is not None and 0 <= one < math.inf]
-    ways = _CROSSING.findall(_name(crossings))
+    ways = _ways(crossings)
     garbled = "" if ways else crossings
-    for line, way in ways:
-        count.crossings[line, way.lower()] += len(rows.durations)
+    for way in ways:
+        count.crossings[way] += len(rows.durations)
     for cell in rows.dwell:
-        if not (stays := _STAY.findall(_name(cell))):
+        if not (stays := _stays(cell)):
             garbled = cell
         for zone, seconds in stays:
-            count.dwell[zone].append(float(seconds))
+            count.dwell[zone].append(seconds)
     return garbled.strip()[:80]
+
+
+@lru_cache(1 << 12)
+def _ways(cell: str) -> tuple[tuple[str, str], ...]:
+    return tuple((line, way.lower()) for line, way in _CROSSING.findall(_name(cell)))
+
+
+@lru_cache(1 << 16)
+def _stays(cell: str) -> tuple[tuple[str, float], ...]:
+    return tuple([(zone, float(seconds)) for zone, seconds in _STAY.findall(_name(cell))])
 
 
 @lru_cache(256)

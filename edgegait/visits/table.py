@@ -24,11 +24,10 @@ def read_rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, tuple[s
                 if headings.count(column) > 1:
                     raise InputError(f"{path} line {line}: two columns are named {column}")
             pick = itemgetter(*(headings.index(c) if c in headings else -1 for c in columns))
-            blanks = [""] * (len(headings) + 1)
+            blanks = [""] * len(headings)
             rows = csv.reader(file, delimiter=separator, skipinitialspace=True)
             for row in rows:
-                row += blanks[min(len(row), len(headings)) :]
-                yield line + rows.line_num, pick(row)
+                yield line + rows.line_num, pick(row + blanks)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except csv.Error as error:
@@ -47,7 +46,9 @@ def _encoding(path: Path) -> str | None:
         raise InputError(f"cannot read {path}: it is not a regular file")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 30} GB: split it, and give the parts")
-    content = path.read_bytes() or b"\n"  # it would log a warning about nothing
+    content = path.read_bytes()
+    if content.isascii():
+        return "utf-8"
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook: save its sheet of visits as CSV")
     return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).original_encoding
