@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from edgegait.events import Corners, Record
+from edgegait.events import Corners, Point, Record
 from edgegait.visits.course import Course
 from edgegait.visits.lens import Lens
 from edgegait.visits.zones import Passage, Shape, Stay
@@ -33,9 +33,14 @@ class Venue:
 
 
 class Visit:
-    """`has_news` says that a greeting, or a change of motion or zone, waits to be told."""
+    """`has_news` says that a greeting, or a change of motion or zone, waits to be told.
 
-    def __init__(self, venue: Venue, seconds: float, box: Corners) -> None:
+    `origin` is where they were first seen, before they were taken for a person.
+    """
+
+    def __init__(
+        self, venue: Venue, seconds: float, box: Corners, origin: Corners | None = None
+    ) -> None:
         self.began = self.last_seen = seconds
         self.box = box
         self.course = Course(venue.lens)
@@ -47,14 +52,15 @@ class Visit:
         self._nearest = math.inf
         self._is_here = self._greets = self._was_greeted = False
         self._forerunners = [one for one in venue.greeted if one.may_go_on_as(box, seconds)]
+        for passage in self._passages:
+            passage.see(self._feet(origin or box), max(box[3] - box[1], 1), seconds)
 
     def see(self, seconds: float, box: Corners, stature: float | None) -> None:
         """Take one sighting."""
         course, before = self.course, (self.course.motion, self.zones)
         course.see(seconds, box, stature)
         if self._stays or self._passages:
-            feet = (box[0] + box[2]) / 2, min(box[3], self._venue.lens.height - 2)
-            stature = course.stature or max(box[3] - box[1], 1)
+            feet, stature = self._feet(box), course.stature or max(box[3] - box[1], 1)
             for stay in self._stays:
                 stay.see(feet, stature, seconds - self.last_seen)
             for passage in self._passages:
@@ -101,6 +107,9 @@ class Visit:
             and box[1] < y1
             and 0.6 < (box[2] - box[0]) / (x1 - x0) < 2.5
         )
+
+    def _feet(self, box: Corners) -> Point:
+        return (box[0] + box[2]) / 2, min(box[3], self._venue.lens.height - 2)
 
     def _continues(self, other: "Visit") -> bool:
         """Someone who is still seen somewhere else is another person."""

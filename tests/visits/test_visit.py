@@ -152,6 +152,13 @@ def test_a_visit_records_its_crossings_in_order_and_its_time_in_each_zone():
     assert record.dwell == {"left": pytest.approx(2.1, abs=0.2)}
 
 
+def test_a_crossing_counts_though_it_came_before_the_track_began():
+    box = 280, 150, 330, 350
+    visit = Visit(venue(lines=[DOOR]), 0, box, origin=(280, 90, 330, 290))
+    visit.see(0, box, 200)
+    assert visit.end().crossings == ("door:in",)
+
+
 def test_standing_on_a_zones_edge_makes_no_flicker():
     zone = Shape("left", [(0, 0), (320, 0), (320, 480), (0, 480)])
     looks = list(sightings((0, -1, 4), (1, 0, 4), (9, 0, 4)))
