@@ -38,7 +38,10 @@ ADVICE: dict[Reason, tuple[str, str]] = {
     "occluded": ("not clearly outlined", "aim where whole bodies stand out from the background"),
     "not_walking": ("bent or not upright", "aim where people walk or stand, and check --rotate"),
     "unfamiliar": ("unlike any outline in training", "adapt a model to this camera"),
-    "camera_moving": ("seen while the whole picture moved", "check that the camera is fixed"),
+    "camera_moving": (
+        "seen while the whole picture changed",
+        "see whether the camera moved, or rain or snow filled its view",
+    ),
 }
 
 
@@ -180,7 +183,7 @@ class Tally:
         # People are still found between shakes, so a few of them explain nothing.
         if self.moving_seconds > 0.25 * self.seconds:
             share, remedy = self.moving_seconds / self.seconds, ADVICE["camera_moving"][1]
-            return f"nobody seen; {share:.0%} of the time it seemed that the camera moved: {remedy}"
+            return f"nobody seen; {share:.0%} of the time the whole picture changed: {remedy}"
         if self.is_masked:
             return "nobody seen in the part of the picture that --watch and --ignore leave"
         return f"nobody seen in {self.seconds:,.1f} s"

@@ -54,7 +54,7 @@ function show({ camera, cameras, scene }) {
   const report = cameras[camera];
   showCameras(Object.keys(cameras), camera);
   if (!report.online) showState("Camera offline", report.problem ?? "Waiting for the first frame.");
-  else if (report.camera_moving) showState("Camera moving", "The whole picture is moving. Check that the camera is fixed.");
+  else if (report.camera_moving) showState("Camera moving", "The whole picture is changing, as when the camera moves or rain fills its view.");
   else showState("Live");
   $("fps").textContent = report.process_fps.toFixed(0);
   $("latency").textContent = report.latency_ms ? `${report.latency_ms.toFixed(1)} ms` : "–";
