@@ -1,4 +1,4 @@
-"""Gait energy images and their block DCT."""
+"""Aligned silhouettes, gait energy images, and the features of both."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,15 +7,52 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from edgegait._native import kernels
-from edgegait._native.gait import Accumulator
-from edgegait._native.model import ZIGZAG, transform_many
+from edgegait._native.gait import Accumulator, align, bounds
+from edgegait._native.model import (
+    SILHOUETTE_FEATURES,
+    ZIGZAG,
+    describe_silhouettes,
+    transform_many,
+)
 from edgegait.errors import InputError
 from edgegait.events import Energy
-from edgegait.frame import MAX_SIDE
+from edgegait.frame import MAX_SIDE, Pixels
 
 HEIGHT, WIDTH = SHAPE = (128, 88)
 BLOCKS = 176
 _ZIGZAG_RANK = np.argsort([row * 8 + column for row, column in ZIGZAG])
+
+
+class Silhouettes:
+    """A running GEI. `latest` is the last mask that was not empty, aligned and without specks."""
+
+    def __init__(self, *, keeps_latest: bool = True) -> None:
+        self.latest: Pixels = np.zeros(SHAPE, np.uint8)
+        self._keeps_latest = keeps_latest
+        self._accumulator = Accumulator(kernels.table())
+
+    @property
+    def count(self) -> int:
+        return self._accumulator.count
+
+    def add(self, silhouette: ArrayLike) -> int:
+        """Returns the silhouette's height in its own pixels, or 0 if the mask is empty."""
+        mask = _picture(silhouette, "silhouette")
+        if mask.dtype == np.bool_:
+            mask = mask.view(np.uint8)
+        elif mask.dtype != np.uint8:
+            peak = float(mask.max())
+            scale = 255 if peak <= 1 else min(255 / peak, 1)
+            mask = np.rint(mask.clip(0) * np.float32(scale)).astype(np.uint8)
+        latest = self.latest if self._keeps_latest else None
+        return self._accumulator.add(np.ascontiguousarray(mask), latest)
+
+    def energy(self, threshold: float = 0.0) -> Energy:
+        if not self.count:
+            raise InputError("there must be at least one silhouette that is not empty")
+        energy = np.empty(SHAPE, np.float32)
+        self._accumulator.mean(threshold, energy)
+        return energy
 
 
 def gei(silhouettes: Iterable[ArrayLike], threshold: float = 0.0) -> Energy:
@@ -23,17 +60,10 @@ def gei(silhouettes: Iterable[ArrayLike], threshold: float = 0.0) -> Energy:
 
     Masks may be of any size, and boolean, 0/1 or 0/255. Empty ones are passed over.
     """
-    accumulator = Accumulator(kernels.table())
+    summed = Silhouettes(keeps_latest=False)
     for silhouette in silhouettes:
-        mask = _picture(silhouette, "silhouette")
-        if mask.dtype != np.uint8:
-            mask = (mask if mask.dtype == np.bool_ else mask > mask.max() / 2).view(np.uint8)
-        accumulator.add(np.ascontiguousarray(mask))
-    if not accumulator.count:
-        raise InputError("a GEI needs at least one silhouette that is not empty")
-    energy = np.empty(SHAPE, np.float32)
-    accumulator.mean(threshold, energy)
-    return energy
+        summed.add(silhouette)
+    return summed.energy(threshold)
 
 
 def fit_energy(image: ArrayLike) -> Energy:
@@ -76,6 +106,21 @@ def features(energies: ArrayLike, blocks: Sequence[int], coefficients: int) -> N
         transform_many(stack, np.asarray(blocks, np.int32), coefficients, out)
     except ValueError as error:
         raise InputError(str(error)) from error
+    return out
+
+
+def aligned(table: object, silhouette: bytes, height: int = 0, share: float = 1.0) -> Pixels:
+    """Runs as a (128, 88) picture: the top `share` of a body `height` rows tall, or all of them."""
+    _, top, _, bottom = bounds(silhouette)
+    picture = np.empty(SHAPE, np.uint8)
+    align(table, silhouette, height or bottom - top, share, picture)
+    return picture
+
+
+def silhouette_features(pictures: Pixels) -> NDArray[np.float32]:
+    """A row of features for each aligned silhouette in (N, 128, 88) bytes."""
+    out = np.empty((len(pictures), SILHOUETTE_FEATURES), np.float32)
+    describe_silhouettes(np.ascontiguousarray(pictures), out)
     return out
 
 

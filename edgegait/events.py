@@ -127,6 +127,8 @@ class Walk(NamedTuple):
     """One finished straight walk: its GEI over whole cycles, as seen, and its angle.
 
     `period` is the seconds a cycle took, and `frames` those whose silhouettes make the GEI.
+    `silhouettes` are some of the walker's, aligned as (128, 88) bytes, and `masks` names those that
+    the GEI was made of: "cutter" or "mixture".
     """
 
     track: int
@@ -135,6 +137,8 @@ class Walk(NamedTuple):
     cycles: float
     period: float
     frames: tuple[int, ...]
+    silhouettes: tuple[NDArray[np.uint8], ...] = ()
+    masks: str = "mixture"
 
 
 @dataclass

@@ -1,39 +1,76 @@
-"""One track's estimate, built from its straight walks."""
+"""One track's estimate, built from its single silhouettes and its straight walks."""
+
+import math
 
 import numpy as np
 
-from edgegait._native.gait import WalkRecorder
-from edgegait.energy import SHAPE
-from edgegait.events import Energy, Estimate
+from edgegait._native.gait import WalkRecorder, bounds
+from edgegait.energy import SHAPE, aligned, silhouette_features
+from edgegait.events import Energy, Estimate, Gender
 from edgegait.model import Model
-from edgegait.people.cutter import Outline
+from edgegait.model.pooling import Pool, size_weight
+from edgegait.people.cutter import UPPER_BODY, Outline
 
 SETTLED_STEPS = 4
 LONG_STEPS = 8
+# An outline's weight rises from 0 to 1 between these qualities, and it is scored from the least.
+USELESS, LEAST_QUALITY, FLAWLESS = 0.45, 0.6, 0.9
+# A shorter share of the stature is a body without its legs, which counts for so much less.
+LEAST_SHOWN, UPPER_WEIGHT = 0.88, 0.6
+# The answer is clear when the weight times the squared log-odds reaches this.
+CLEAR, LEAST_WEIGHT, MOST_WEIGHT = 16.0, 2.5, 14.0
+# The weight that a fresh look asks for.
+FRESH_WEIGHT = 1.5
+# The log-odds that it takes to overturn an answer.
+REVERSAL = 0.9
 
 
 class Evidence:
-    """Each walk has its own GEI; the estimate is their mean, weighted by steps.
+    """Each walk has its own GEI. Their mean, weighted by steps, is pooled with the silhouettes.
 
-    Once it is `settled`, more silhouettes would not change the answer, and none are cut.
+    Once it is `settled`, more silhouettes of the same kind would not change the answer.
     """
 
-    def __init__(self, model: Model, energy_threshold: float) -> None:
+    def __init__(self, model: Model, energy_threshold: float, kernels: object) -> None:
         self.estimate: Estimate | None = None
-        self.settled = False
+        self.settled = model.manifest.pooling is None
         self.cycles = 0.0
         self.energy: Energy | None = None
         self.walk_view: int | None = None
-        self._model, self._energy_threshold = model, energy_threshold
+        self._model, self._energy_threshold, self._kernels = model, energy_threshold, kernels
+        self._pool, self._wanted_weight = Pool(), LEAST_WEIGHT
+        self._said: Gender = "unknown"
+        self._gait: Estimate | None = None
         self._walk_p: float | None = None
         self._steps = self._earlier_steps = self._scored_steps = 0
         self._scored_sum = 0.0
 
-    def add_outline(
-        self, outline: Outline, seconds: float, view: int | None, heading: float | None
-    ) -> bool:
-        """Take one cut. Returns whether it was scored, which a model of GEIs alone never does."""
-        return False
+    def add_outline(self, outline: Outline, view: float | None) -> bool:
+        """Score one cut, whole or down to the waist. Returns whether it was good enough."""
+        if max(outline.whole, outline.upper) < LEAST_QUALITY:
+            return False
+        _, top, _, bottom = bounds(outline.silhouette)
+        if outline.whole >= LEAST_QUALITY and bottom - top >= LEAST_SHOWN * outline.stature:
+            features = silhouette_features(aligned(self._kernels, outline.silhouette)[None])[0]
+            margin, weight = self._model.body_margin(features, view), _trust(outline.whole)
+        elif outline.upper >= LEAST_QUALITY:
+            picture = aligned(self._kernels, outline.silhouette, round(outline.stature), UPPER_BODY)
+            features = silhouette_features(picture[None])[0]
+            margin = self._model.upper_margin(features)
+            weight = UPPER_WEIGHT * _trust(outline.upper)
+        else:
+            return False
+        if math.isnan(margin):
+            return False
+        self._pool.add(features, margin, weight * size_weight(outline.stature * outline.scale))
+        self._decide()
+        return True
+
+    def look_again(self) -> None:
+        """Ask for a few more silhouettes, as of someone who has turned or come much nearer."""
+        if self._model.manifest.pooling:
+            self._wanted_weight = max(self._wanted_weight, self._pool.weight + FRESH_WEIGHT)
+            self.settled = False
 
     def add_steps(self, recorder: WalkRecorder, view: int | None, *, final: bool = False) -> None:
         """Score the present walk's GEI, at `view` if that is known."""
@@ -52,7 +89,8 @@ class Evidence:
             weight = 0 if latest.p_female is None else steps
             total = self._scored_sum + weight * (latest.p_female or 0)
             latest = self._model.manifest.decide(total / (self._scored_steps + weight), latest.view)
-        self.estimate, self.cycles = latest, (self._earlier_steps + steps) / 2
+        self._gait, self.cycles = latest, (self._earlier_steps + steps) / 2
+        self._decide()
 
     def end_walk(self) -> None:
         if self._walk_p is not None:
@@ -60,3 +98,23 @@ class Evidence:
             self._scored_sum += self._steps * self._walk_p
         self._earlier_steps += self._steps
         self._steps, self._walk_p = 0, None
+
+    def _decide(self) -> None:
+        pooling, pool, gait = self._model.manifest.pooling, self._pool, self._gait
+        if not (pooling and pool.weight):
+            self.estimate = gait
+            return
+        odds = pooling.odds(pool, gait.p_female if gait else None)
+        estimate = pooling.decide(pool, odds, self.walk_view)
+        if estimate.gender != "unknown":
+            if self._said not in ("unknown", estimate.gender) and abs(odds) < REVERSAL:
+                estimate = estimate._replace(gender="unknown", reason="unsure")
+            else:
+                self._said = estimate.gender
+        self.estimate = estimate
+        is_clear = pool.weight * odds * odds >= CLEAR or pool.weight >= MOST_WEIGHT
+        self.settled = is_clear and pool.weight >= self._wanted_weight
+
+
+def _trust(quality: float) -> float:
+    return min((quality - USELESS) / (FLAWLESS - USELESS), 1)

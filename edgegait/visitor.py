@@ -8,16 +8,29 @@ from edgegait._native.gait import WalkRecorder, bounds
 from edgegait._native.people import Track
 from edgegait._native.scene import Foreground
 from edgegait.config import Config
+from edgegait.energy import aligned
 from edgegait.events import MIN_HEIGHT, Corners, Reason, Summary, Walk
 from edgegait.evidence import Evidence
+from edgegait.frame import Pixels
 from edgegait.model import Model
 from edgegait.people.cutter import Cutter, Outline
 from edgegait.stopwatch import Stopwatch
 
-# Seconds between cuts: while they are of use, when every step is wanted, and after a poor one.
-CUT_SECONDS, RECORDING_SECONDS, RETRY_SECONDS = 0.075, 0.03, 0.19
-# A silhouette must be this good to enter a GEI.
-LEAST_WHOLE = 0.7
+# Seconds between scored cuts. They grow by a step with each, so that a few span a whole visit,
+# and double with each poor one in a row. Someone who stands changes less.
+FIRST_SECONDS, STEP_SECONDS, MOST_SECONDS, MOST_RETRY_SECONDS = 0.07, 0.04, 1.0, 0.6
+STANDING_FACTOR = 2.5
+# Seconds between a gait's silhouettes, and when every one is wanted for `on_walk`.
+GAIT_SECONDS, RECORDING_SECONDS = 0.06, 0.026
+# Seconds between the cuts that only measure a stature, or only go to `on_walk`.
+SPARE_SECONDS = 0.19
+# The cutter's silhouettes are dear, so they make a GEI of so many cycles and no more.
+CUT_CYCLES = 4
+# A silhouette must be this good to be kept, and the gait is not followed after one this poor.
+LEAST_WHOLE, HIDDEN_WHOLE = 0.7, 0.45
+MOST_KEPT = 48
+# A settled answer is looked at again after this growth, or this turn in degrees.
+FRESH_GROWTH, FRESH_TURN = 1.4, 70
 # A box is a guess once the finder has not seen its person for this long.
 FRESH_SECONDS = 0.3
 # Slower than this, in body heights a second, there is no direction.
@@ -38,8 +51,9 @@ class Setting:
     records_walks: bool
 
     def __post_init__(self) -> None:
-        kind = self.config.silhouettes or self.model.manifest.silhouettes
-        self.uses_mixture = kind == "mixture"
+        self.masks = self.config.silhouettes or self.model.manifest.silhouettes
+        self.uses_mixture = self.masks == "mixture"
+        self.gait_seconds = RECORDING_SECONDS if self.records_walks else GAIT_SECONDS
         # With no lens data, take the focal length of a common 60 degree view.
         self.focal_length = 0.87 * max(self.size)
 
@@ -47,16 +61,21 @@ class Setting:
 class Visitor:
     def __init__(self, track: Track, setting: Setting, seconds: float) -> None:
         self.track, self.box = track, track.box
-        self.evidence = Evidence(setting.model, setting.config.energy_threshold)
+        self.evidence = Evidence(setting.model, setting.config.energy_threshold, setting.kernels)
         self.walks: list[Walk] = []
         self.next_cut = seconds
         # The whole body's height in pixels, guessed by the cutter if the feet are out of view.
         self.stature: float | None = None
         self._setting = setting
         self._recorder = WalkRecorder(setting.kernels, setting.focal_length)
-        self._across = self._toward = 0.0
+        self._toward = 0.0
         self._heading: float | None = None
-        self._is_clear = False
+        self._is_clear = self._is_hidden = self._is_moving = False
+        self._next_score = self._next_mixture = seconds
+        self._scored = self._poor = 0
+        # The height and heading at the last scored cut.
+        self._judged: tuple[float, float | None] = math.inf, None
+        self._kept: list[Pixels] = []
         self._obstacle: Reason = "too_brief"
         self._lost_seconds: Counter[Reason] = Counter()
         self._looked = seconds
@@ -84,17 +103,19 @@ class Visitor:
         )
         if top < 2 or self._has_feet_out():
             toward = self._toward
-        self._across = across
         self._toward += (toward - self._toward) * min(elapsed / 0.4, 1)
-        if math.hypot(across, self._toward) > LEAST_SPEED:
+        self._is_moving = math.hypot(across, self._toward) > LEAST_SPEED
+        if self._is_moving:
             self._heading = math.degrees(math.atan2(-across, self._toward)) % 360
+        if self.evidence.settled and self._looks_new():
+            self.evidence.look_again()
 
     def wants_cut(self, seconds: float) -> bool:
         return (
             seconds >= self.next_cut
             and self.track.unseen < FRESH_SECONDS
             and self.box[3] - self.box[1] >= 0.92 * MIN_HEIGHT
-            and (self._setting.records_walks or not self.evidence.settled or self._has_feet_out())
+            and (not self.evidence.settled or self._has_other_use())
         )
 
     def cut(self, seconds: float, frame: int) -> None:
@@ -104,34 +125,45 @@ class Visitor:
         if self._has_feet_out() and outline.upper > 0.35:
             self.stature = outline.stature * outline.scale
         self._is_clear = outline.whole >= LEAST_WHOLE
-        is_scored = self.evidence.add_outline(outline, seconds, self._view(), self._heading)
-        setting.stopwatch.lap("model")
-        self._obstacle = "too_brief" if is_scored else self._obstacle_in(outline)
-        wait = RETRY_SECONDS
-        if self._is_clear and not setting.uses_mixture:
+        self._is_hidden = outline.whole < HIDDEN_WHOLE and not self._is_at_side()
+        self._obstacle = self._obstacle_in(outline)
+        if seconds >= self._next_score:
+            self._next_score = seconds + self._score(outline)
+            setting.stopwatch.lap("model")
+        self.next_cut = self._next_score
+        if setting.records_walks or self._has_feet_out():
+            self.next_cut = min(self.next_cut, seconds + SPARE_SECONDS)
+        if self._is_clear and setting.records_walks:
+            self._keep(outline)
+        if self._is_clear and self._cuts_gait():
             self._record(outline.silhouette, (*outline.crop[:2], outline.scale), seconds, frame)
-            wait = RECORDING_SECONDS if setting.records_walks else CUT_SECONDS
-        self.next_cut = seconds + wait
+            self.next_cut = seconds + setting.gait_seconds
 
     def take_mixture(self, seconds: float, frame: int) -> None:
-        """Add the paper's own silhouette, while the cutter finds the person whole and alone."""
-        track = self.track
-        if not self._is_clear or track.covered > 0.05 or track.unseen > FRESH_SECONDS:
+        """Add the paper's own silhouette of someone who is whole and alone."""
+        track, setting = self.track, self._setting
+        if seconds < self._next_mixture or self._is_hidden or track.covered > 0.05:
             return
         x0, y0, x1, y1 = track.box
         tall = y1 - y0
+        if track.unseen > FRESH_SECONDS or tall < 0.92 * MIN_HEIGHT:
+            return
+        self._next_mixture = seconds + setting.gait_seconds
         around = x0 - 0.15 * tall, y0 - 0.1 * tall, x1 + 0.15 * tall, y1 + 0.1 * tall
-        if silhouette := self._setting.scene.silhouette(around):
-            _, top, _, bottom = bounds(silhouette)
-            if bottom - top > 0.85 * tall:
+        if silhouette := setting.scene.silhouette(around):
+            left, top, right, bottom = bounds(silhouette)
+            is_inside = left > 0 and right < setting.size[0] - 0.5 and bottom < setting.size[1]
+            if is_inside and bottom - top > 0.85 * tall:
                 self._record(silhouette, (0, 0, 1), seconds, frame)
 
     def end_walk(self) -> None:
-        recorder, evidence = self._recorder, self.evidence
+        recorder, evidence, setting = self._recorder, self.evidence, self._setting
         evidence.add_steps(recorder, self._view(), final=True)
-        if self._setting.records_walks and recorder.steps and evidence.energy is not None:
+        if setting.records_walks and recorder.steps and evidence.energy is not None:
             walk = evidence.energy, evidence.walk_view, recorder.steps / 2, recorder.period
-            self.walks.append(Walk(self.track.id, *walk, recorder.frames()))
+            seen = recorder.frames(), tuple(self._kept), setting.masks
+            self.walks.append(Walk(self.track.id, *walk, *seen))
+            self._kept.clear()
         evidence.end_walk()
 
     @property
@@ -146,6 +178,47 @@ class Visitor:
         elif heading is not None and (view is None or _angle_between(view, heading) > 50):
             view = round(heading / 15) * 15 % 360
         return gender, p_female, view, self.evidence.cycles, reason
+
+    def _score(self, outline: Outline) -> float:
+        """Offer a cut to the evidence. Returns the seconds until another is worth its cost."""
+        view = self._view()
+        if self.evidence.settled:
+            is_good = self._is_clear
+        elif is_good := self.evidence.add_outline(outline, self._heading if view is None else view):
+            self._scored += 1
+            self._judged, self._obstacle = (self.box[3] - self.box[1], self._heading), "too_brief"
+        self._poor = 0 if is_good else min(self._poor + 1, 8)
+        if is_good:
+            wait = min(FIRST_SECONDS + STEP_SECONDS * self._scored, MOST_SECONDS)
+        else:
+            wait = min(FIRST_SECONDS * 2.0**self._poor, MOST_RETRY_SECONDS)
+        is_new = self._scored + self._poor < 3
+        return wait if self._is_moving or is_new else STANDING_FACTOR * wait
+
+    def _has_other_use(self) -> bool:
+        """Whether a cut would serve `on_walk`, the distance or the gait."""
+        if self._setting.records_walks or self._has_feet_out() or self._cuts_gait():
+            return True
+        if self.evidence.estimate is None:
+            return not self._is_clear
+        return self._is_hidden and self._is_moving and not self.track.covered
+
+    def _cuts_gait(self) -> bool:
+        setting = self._setting
+        is_wanted = setting.records_walks or (self._is_moving and self.evidence.cycles < CUT_CYCLES)
+        return is_wanted and not setting.uses_mixture
+
+    def _looks_new(self) -> bool:
+        height, heading = self._judged
+        if self.box[3] - self.box[1] > FRESH_GROWTH * height:
+            return True
+        now = self._heading
+        return heading is not None and now is not None and _angle_between(heading, now) > FRESH_TURN
+
+    def _keep(self, outline: Outline) -> None:
+        if len(self._kept) == MOST_KEPT:
+            del self._kept[::2]
+        self._kept.append(aligned(self._setting.kernels, outline.silhouette))
 
     def _view(self) -> int | None:
         """A fixed view names a path, and the motion says which way it is walked."""
@@ -169,12 +242,17 @@ class Visitor:
     def _has_feet_out(self) -> bool:
         return self.box[3] > self._setting.size[1] - 0.03 * (self.box[3] - self.box[1]) - 2
 
+    def _is_at_side(self) -> bool:
+        x0, _, x1, _ = self.track.box
+        return min(x0, self._setting.size[0] - x1) < 2
+
     def _is_at_edge(self) -> bool:
         return _touches_edge(self.track.box, *self._setting.size)
 
     def _obstacle_in(self, outline: Outline) -> Reason:
         if self._is_clear:
-            return "not_walking" if self._recorder.not_walking else "too_brief"
+            needs_gait = self._setting.model.manifest.pooling is None
+            return "not_walking" if needs_gait and self._recorder.not_walking else "too_brief"
         if self._is_at_edge():
             return "cut_off"
         x0, y0, x1, y1 = self.box

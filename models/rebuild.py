@@ -1,6 +1,7 @@
-"""Rebuild the shipped models, their C and their scores: python models/rebuild.py DATA
+"""Rebuild the shipped models, their C and their scores: python models/rebuild.py DATA WHEEL
 
-DATA holds casia-b-gei/ and casia-b-labels/casia_b_gender.csv. Every step is seeded.
+DATA holds market1501/, peta/, pa100k/, casia-b-gei/ and casia-b-labels/casia_b_gender.csv. WHEEL
+is that of mediapipe 0.10.21, which outlines the stills. Every step is seeded.
 """
 
 import dataclasses
@@ -12,9 +13,11 @@ from pathlib import Path
 import click
 import numpy as np
 
+from edgegait.energy import silhouette_features
 from edgegait.files import atomic_path
-from edgegait.model.boosters import TrainedModel
+from edgegait.model.boosters import TrainedModel, margins
 from edgegait.model.compiler import source_package
+from edgegait.model.pooling import UPPER, Pool
 from edgegait.model.trees import weighted_sum
 from edgegait.simulation.population import population
 from edgegait.training import datasets, evaluation, fitting, metrics
@@ -25,14 +28,20 @@ from edgegait.training.fitting.calibration import calibrated
 from edgegait.training.fitting.gender_forests import gender_forests
 from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.shared_forests import shared_forests
-from edgegait.training.recipes import DEFAULT, PAPER, Boosting
+from edgegait.training.fitting.silhouette_draws import varied
+from edgegait.training.metrics import Answers
+from edgegait.training.outlines import Outlines
+from edgegait.training.recipes import DEFAULT, PAPER, Boosting, SilhouetteRecipe
 from edgegait.training.samples import Samples
 
+FOLDER = Path(__file__).parent
 SEED = 0
 PEOPLE = 10_000
 CALIBRATION_PEOPLE = 500
 # One fold for each of the four women.
 FOLDS = 4
+# Each fold of the stills holds out a third of Market-1501's people, and these sites of PETA.
+SITE_FOLDS = (("cuhk",), ("grid", "mit"), ("prid", "3dpes", "sarc3d"))
 
 SIMULATED = dataclasses.replace(
     DEFAULT,
@@ -55,8 +64,13 @@ REAL_WEIGHT = 0.35
 # And the real people give this share of the GEIs that its view and walker forests learn from.
 REAL_SHARE = 0.4
 
+OPEN = dataclasses.replace(
+    DEFAULT, name="open", silhouettes=SilhouetteRecipe(Boosting(5, 0.05, 600), 40_000, 1.0)
+)
+
 TERMS = {
-    "default": "non-commercial research use: trained in part on CASIA Gait Database B",
+    "default": "non-commercial research use: trained in part on Market-1501, PETA and CASIA-B",
+    "open": "Apache-2.0, with credit to PA-100K (CC BY 4.0)",
     "simulated": "Apache-2.0",
 }
 
@@ -73,8 +87,8 @@ def simulate(seeds: range) -> Samples:
 def fit_simulated(crowd: Samples, others: Samples) -> TrainedModel:
     """No real GEI is fitted to, so this model is calibrated on other simulated ones."""
     model = fitting.fit(crowd, SIMULATED, seed=SEED)
-    margins = trainer.sample_margins(model.manifest, model.gender_forests, others)
-    manifest = dataclasses.replace(calibrated(model.manifest, others, margins), walks="")
+    held_out = trainer.sample_margins(model.manifest, model.gender_forests, others)
+    manifest = dataclasses.replace(calibrated(model.manifest, others, held_out), walks="")
     return TrainedModel(manifest, model.forests)
 
 
@@ -104,7 +118,7 @@ def mixed(crowd: Samples, real: Samples) -> Samples:
     return both[np.concatenate([np.arange(len(crowd)), len(crowd) + repeats])]
 
 
-def scores(outcome: Outcome) -> dict[str, object]:
+def gait_scores(outcome: Outcome) -> dict[str, object]:
     """With the angle estimated: everything, each condition, and normal walks by angle."""
     samples, answers = outcome.samples, outcome.estimated
     normal = samples.condition == "normal"
@@ -117,25 +131,8 @@ def scores(outcome: Outcome) -> dict[str, object]:
     }
 
 
-def ship(model: TrainedModel, name: str, measured: dict[str, object], folder: Path) -> None:
-    provenance = {"recipe": name, "simulated_people": PEOPLE, "terms": TERMS[name]}
-    model = model.annotated(provenance, measured)
-    model.save(folder / f"{name}.model")
-    with atomic_path(folder / f"{name}.tar.gz") as partial_file:
-        partial_file.write_bytes(source_package(model, name))
-    click.echo(json.dumps({name: measured}))
-
-
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    default=Path(__file__).parent,
-    help="The folder to write to.  [default: models/]",
-)
-def main(data: Path, output: Path) -> None:
+def gait_models(data: Path) -> tuple[TrainedModel, TrainedModel]:
+    """The GEI forests of `simulated` and of `default`, with their scores on CASIA-B."""
     labels = data / "casia-b-labels/casia_b_gender.csv"
     real = datasets.load(data / "casia-b-gei", labels=labels).samples
 
@@ -145,12 +142,128 @@ def main(data: Path, output: Path) -> None:
     click.echo("Fitting the simulated model")
     simulated = fit_simulated(crowd, others)
     protocol = {"protocol": "CASIA-B people, none in training, angle estimated"}
-    ship(simulated, "simulated", protocol | scores(evaluation.answer(simulated, real)), output)
+    alone = protocol | gait_scores(evaluation.answer(simulated, real))
 
     train = partial(fit_default, simulated, crowd)
-    outcome = evaluation.cross_validate(real, train, FOLDS, SEED)
     protocol = {"protocol": f"CASIA-B people, {FOLDS}-fold nested by person, angle estimated"}
-    ship(train(real, "Fitting the default model"), "default", protocol | scores(outcome), output)
+    both = protocol | gait_scores(evaluation.cross_validate(real, train, FOLDS, SEED))
+    default = train(real, "Fitting the default model's GEI forests")
+    return simulated.annotated(scores=alone), default.annotated(scores={"casia_b": both})
+
+
+def as_filmed(samples: Samples, most: int | None) -> Samples:
+    """With the cutter's outlines in place of the teacher's, for the rows that have any."""
+
+    def read(row: int) -> Outlines:
+        pictures, views, filmed = samples.read_outlines(row)
+        return Outlines(*(part[filmed][:most] for part in (pictures, views, ~filmed)))
+
+    counts = np.array([len(read(row).pictures) for row in samples.rows.tolist()])
+    return dataclasses.replace(samples, read_outlines=read, silhouettes=counts).outlined()
+
+
+def whole(model: TrainedModel, samples: Samples) -> Answers:
+    return evaluation.answer(model, samples).estimated
+
+
+def waist_up(model: TrainedModel, samples: Samples) -> Answers:
+    """The answers with nothing below the waist, and a stature that is guessed."""
+    rng, pooling = np.random.default_rng(SEED), model.manifest.pooling
+    tables = [
+        silhouette_features(varied(samples.outlines(row).seen, rng, upper=True))
+        for row in range(len(samples))
+    ]
+    scored = iter(margins(model.silhouette_forests[UPPER], np.vstack(tables)).tolist())
+    estimates = []
+    for table in tables:
+        pool = Pool()
+        for features in table:
+            pool.add(features, next(scored))
+        estimates.append(pooling.decide(pool, pooling.odds(pool), None))
+    return Answers.of(estimates)
+
+
+def still_scores(
+    stills: Samples, models: list[TrainedModel], folds: list[np.ndarray]
+) -> dict[str, object]:
+    """Each fold's rows are answered by its own model."""
+    is_market = stills.site == "market"
+    is_peta = np.isin(stills.site, np.concatenate(SITE_FOLDS))
+    market, peta = stills[is_market], stills[is_peta]
+    filmed = as_filmed(market, None)
+    trials = {
+        "all": (filmed, whole),
+        "market_waist_up": (filmed, waist_up),
+        "market_teacher": (market, whole),
+        "peta": (as_filmed(peta, 1), whole),
+        "peta_teacher": (peta, whole),
+    }
+    measured = {"protocol": "Market-1501's people, none in training, outlined by the cutter"}
+    for name, (samples, ask) in trials.items():
+        places = [np.flatnonzero(np.isin(samples.rows, stills.rows[fold])) for fold in folds]
+        parts = [ask(model, samples[rows]) for model, rows in zip(models, places, strict=True)]
+        answers = Answers(*map(np.concatenate, zip(*parts, strict=True)))
+        samples = samples[np.concatenate(places)]
+        measured[name] = {
+            **metrics.score(samples, answers),
+            "calibration_error": metrics.calibration_error(samples, answers),
+            "by_site": metrics.breakdown(samples, answers)["by_site"],
+        }
+    return measured
+
+
+def still_folds(stills: Samples) -> list[np.ndarray]:
+    market = stills[stills.site == "market"]
+    return [
+        np.isin(stills.site, sites) | np.isin(stills.rows, market.rows[third])
+        for sites, third in zip(SITE_FOLDS, market.folds(len(SITE_FOLDS), SEED), strict=True)
+    ]
+
+
+def ship(model: TrainedModel, name: str, measured: dict[str, object], folder: Path) -> None:
+    provenance = {"recipe": name, "simulated_people": PEOPLE, "terms": TERMS[name]}
+    model = model.annotated(provenance, measured)
+    model.save(folder / f"{name}.model")
+    with atomic_path(folder / f"{name}.tar.gz") as partial_file:
+        partial_file.write_bytes(source_package(model, name))
+    click.echo(json.dumps({name: model.manifest.scores}))
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("wheel", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--keep-gait", is_flag=True, help="Take the GEI forests from the models in models/.")
+@click.option("--cache", type=click.Path(path_type=Path), help="Keep the stills' outlines here.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=FOLDER,
+    help="The folder to write to.  [default: models/]",
+)
+def main(data: Path, wheel: Path, keep_gait: bool, cache: Path | None, output: Path) -> None:
+    kept = (TrainedModel.load(FOLDER / f"{name}.model") for name in ("simulated", "default"))
+    simulated, gait = kept if keep_gait else gait_models(data)
+    ship(simulated, "simulated", {}, output)
+
+    click.echo("Outlining the stills")
+    names = "pa100k", "market1501", "peta"
+    sets = [datasets.load(data / name, teacher=wheel, cache=cache) for name in names]
+    stills = datasets.join(sets).samples
+    folds = still_folds(stills)
+
+    click.echo("Fitting the open model")
+    model = fitting.fit(sets[0].samples, OPEN, gait=simulated, seed=SEED)
+    measured = still_scores(stills, [model], [np.any(folds, axis=0)])
+    ship(model, "open", measured | {"casia_b": simulated.manifest.scores}, output)
+
+    click.echo("Fitting the default model, and one without each fold")
+    model, *without = (
+        fitting.fit(part, DEFAULT, gait=gait, seed=SEED)
+        for part in (stills, *(stills[~fold] for fold in folds))
+    )
+    measured = still_scores(stills, without, folds)
+    ship(model, "default", measured | {"casia_b": gait.manifest.scores["casia_b"]}, output)
 
 
 if __name__ == "__main__":

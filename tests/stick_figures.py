@@ -7,9 +7,11 @@ import cv2
 import numpy as np
 
 from edgegait.training.fitting import fit
-from edgegait.training.recipes import DEFAULT, Boosting
+from edgegait.training.outlines import Outlines
+from edgegait.training.recipes import DEFAULT, Boosting, SilhouetteRecipe
 from edgegait.training.samples import Samples
 
+QUICK_SILHOUETTES = SilhouetteRecipe(Boosting(3, 0.3, 30), 1600, 0)
 QUICK = dataclasses.replace(
     DEFAULT,
     boosting={0: Boosting(2, 0.3, 25)},
@@ -17,6 +19,7 @@ QUICK = dataclasses.replace(
     coefficients=3,
     draws=400,
     shared_draws=1000,
+    silhouettes=QUICK_SILHOUETTES,
 )
 
 
@@ -36,18 +39,26 @@ def figure(long_hair, view, rng):
     return cv2.GaussianBlur(picture, (0, 0), 1).clip(0, 1)
 
 
-def figures(people, views=(0, 90), women_have_long_hair=True):
+def figures(people, views=(0, 90), women_have_long_hair=True, outlined=False):
     """Even people are women. Each walks twice at each view."""
     rng = np.random.default_rng(people[0])
     person, view = np.array([(one, angle) for one in people for angle in views * 2]).T
     female = person % 2 == 0
     rows = zip(female == women_have_long_hair, view, strict=True)
-    return Samples.of(np.array([figure(*row, rng) for row in rows]), person, female, view)
+    energies = np.array([figure(*row, rng) for row in rows])
+    masks = np.uint8(255) * (energies > 0.4) if outlined else ()
+    outlines = [Outlines.of_walk([mask]) for mask in masks]
+    return Samples.of(energies, person, female, view, outlines=outlines)
 
 
 @cache
 def quick_model():
     return fit(figures(range(12)), QUICK)
+
+
+@cache
+def outlined_model():
+    return fit(figures(range(12), outlined=True), QUICK)
 
 
 def accuracy(model, samples):

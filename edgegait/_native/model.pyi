@@ -2,12 +2,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 INTERFACE_VERSION: int
+SILHOUETTE_FEATURES: int
 
 class Library:
     name: str
     manifest: bytes
     def __init__(self, path: bytes, name: str, descriptor: int = -1) -> None: ...
     def margins(self, features: NDArray[np.float32]) -> list[float]: ...
+    def margin(self, forest: int, features: NDArray[np.float32]) -> float: ...
 
 class Scorer:
     def __init__(
@@ -19,6 +21,7 @@ class Scorer:
         mirror_sign: NDArray[np.float32],
         weights: NDArray[np.float32],
         nearest_views: NDArray[np.int32],
+        silhouette_forests: int,
     ) -> None: ...
     def score(
         self, energy: NDArray[np.float32], view: int, heading: float
@@ -34,3 +37,4 @@ def transform_many(
     coefficients: int,
     out: NDArray[np.float32],
 ) -> None: ...
+def describe_silhouettes(pictures: NDArray[np.uint8], out: NDArray[np.float32]) -> None: ...

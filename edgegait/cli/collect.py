@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edgegait.cli.options import config_options, model_option, source_options, take_configs
+from edgegait.cli.options import (
+    config_options,
+    model_option,
+    pixel_aspect_option,
+    source_options,
+    take_configs,
+)
 from edgegait.cli.terminal import console, json_option, note, print_json, printable, wants_json
 from edgegait.errors import InputError
 
@@ -29,6 +35,7 @@ if TYPE_CHECKING:
 @click.option("--in-company", is_flag=True, help="Also keep walks made while others walk in view.")
 @model_option
 @source_options
+@pixel_aspect_option
 @config_options
 @json_option
 def command(
@@ -41,12 +48,14 @@ def command(
     model: str | None,
     fps: float | None,
     size: tuple[int, int] | None,
+    pixel_aspect: float | None,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Record one volunteer's walks from SOURCE as GEIs, for `edgegait train DIR --base default`.
+    """Record one volunteer's walks from SOURCE, for `edgegait train DIR --base default`.
 
-    No camera picture is kept, but a GEI is biometric data: ask first. Stop with Ctrl-C.
+    No camera picture is kept, but GEIs and silhouettes are biometric data: ask first.
+    Stop with Ctrl-C.
     """
     from edgegait.cli.supervisor import stopped_by_signals
     from edgegait.runner import Runner
@@ -76,6 +85,7 @@ def command(
         config=config,
         fps=fps,
         size=size,
+        pixel_aspect=pixel_aspect,
         on_walk=collector.on_walk,
     )
     if runner.cameras[0].live:

@@ -26,7 +26,7 @@ from edgegait.cli.terminal import json_option, print_json, printable, progress, 
 )
 @json_option
 def command(model: str, target: str, output: Path | None, as_json: bool) -> None:
-    """Compile MODEL (NAME.model, default or simulated) to run without XGBoost."""
+    """Compile MODEL (NAME.model, default, open or simulated) to run without XGBoost."""
     from edgegait.files import atomic_path
     from edgegait.model.toolchain import require_tools
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 FILE = click.Path(path_type=Path)
 
 data_options = together(
-    click.argument("data", type=FILE),
+    click.argument("data", type=FILE, nargs=-1, required=True),
     click.option("--labels", type=FILE, help="Who is female or male: CSV, TSV, xls or xlsx."),
     click.option("--genders", metavar="0=female,1=male", help="What the labels' codes mean."),
     click.option("--split", type=FILE, help="Who trains and who tests, as in ID_list.csv."),
@@ -39,13 +39,15 @@ data_options = together(
     click.option(
         "--trials", type=click.IntRange(1, 10_000), default=20, help="Tries an angle, with --tune."
     ),
-    click.option("--base", metavar="M", help="Adapt this model: default, simulated, NAME.model."),
+    click.option("--base", metavar="M", help="Adapt this model: a shipped one or NAME.model."),
     click.option("--folds", type=click.IntRange(2, 1000), help="Cross-validate in so many folds."),
+    click.option("--by-site", is_flag=True, help="Cross-validate by leaving out each site."),
     click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Seeds everything."),
     click.option("--report", type=FILE, metavar="FILE.html", help="Write scores and plots here."),
     click.option("--by-angle", type=FILE, metavar="FILE.csv", help="Write each angle's scores."),
     click.option("--predictions", type=FILE, metavar="FILE.csv", help="Write each walk's answer."),
     click.option("--config", type=FILE, help="The camera's settings, for clips."),
+    click.option("--teacher", type=FILE, metavar="WHEEL", help="Outline stills with MediaPipe."),
     click.option("--cache", type=FILE, metavar="DIR", help="Keep extracted GEIs here."),
     click.option("--threads", type=click.IntRange(1, 1024), help="[default: every core]"),
     json_option,
@@ -56,7 +58,7 @@ data_options = together(
 class DataOptions:
     """The values of `data_options`."""
 
-    data: Path
+    data: tuple[Path, ...]
     labels: Path | None
     genders: str | None
     split: Path | None
@@ -67,11 +69,13 @@ class DataOptions:
     trials: int
     base: str | None
     folds: int | None
+    by_site: bool
     seed: int
     report: Path | None
     by_angle: Path | None
     predictions: Path | None
     config: Path | None
+    teacher: Path | None
     cache: Path | None
     threads: int | None
     as_json: bool
@@ -82,8 +86,14 @@ class DataOptions:
             raise click.UsageError(
                 "--base keeps its model's recipe: drop --preset, --coefficients and --tune"
             )
-        if self.split and (self.no_split or self.folds):
-            raise click.UsageError("--split goes with neither --no-split nor --folds")
+        if self.split and (self.no_split or self.folding):
+            raise click.UsageError("--split goes with none of --no-split, --folds and --by-site")
+        if self.folds and self.by_site:
+            raise click.UsageError("--by-site makes a fold of each site: drop --folds")
+        if len(self.data) > 1 and self.split:
+            raise click.UsageError("--split names the people of one data set")
+        if len({path.resolve() for path in self.data}) < len(self.data):
+            raise click.UsageError("a data set is named twice")
         if self.report:
             check_writable(self.report, ".html")
         if (
@@ -104,6 +114,10 @@ class DataOptions:
                 refuse_replacing_data(path, columns)
 
     @property
+    def folding(self) -> int | Literal["site"] | None:
+        return "site" if self.by_site else self.folds
+
+    @property
     def score_files(self) -> list[Path]:
         return [path for path in (self.report, self.by_angle, self.predictions) if path]
 
@@ -118,16 +132,23 @@ class DataOptions:
         from edgegait.training import datasets
         from edgegait.training.datasets import labels
 
-        return datasets.load(
-            self.data,
-            self.labels,
-            split=self.split or not (self.no_split or self.folds),
-            codes=labels.parse_codes(self.genders) if self.genders else None,
-            config=Config.load(self.config) if self.config else None,
-            cache=self.cache,
-            threads=self.threads,
-            progress=progress,
-        )
+        def one(data: Path) -> "Dataset":
+            # Among several sets, the label file is for those whose own table has no genders.
+            dataset = datasets.load(
+                data,
+                None if len(self.data) > 1 and datasets.has_own_labels(data) else self.labels,
+                split=self.split or not (self.no_split or self.folding),
+                codes=labels.parse_codes(self.genders) if self.genders else None,
+                config=Config.load(self.config) if self.config else None,
+                teacher=self.teacher,
+                cache=self.cache,
+                threads=self.threads,
+                progress=progress,
+            )
+            _note_skipped(dataset, data)
+            return dataset
+
+        return datasets.join([one(data) for data in self.data])
 
     def trainer(
         self, base: "TrainedModel | None", progress: "Progress"
@@ -171,7 +192,7 @@ class DataOptions:
             note(f"Wrote {path}")
 
 
-def note_skipped(dataset: "Dataset", data: Path) -> None:
+def _note_skipped(dataset: "Dataset", data: Path) -> None:
     from edgegait.training.datasets.skips import summary
 
     if dataset.skipped:
@@ -181,7 +202,9 @@ def note_skipped(dataset: "Dataset", data: Path) -> None:
 
 
 def model_name(model: str) -> str:
-    return f"the {model} model" if model in ("default", "simulated") else Path(model).name
+    from edgegait.model.library import SHIPPED
+
+    return f"the {model} model" if model in SHIPPED else Path(model).name
 
 
 def check_writable(path: Path, suffix: str) -> None:

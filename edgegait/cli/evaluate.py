@@ -10,7 +10,6 @@ from edgegait.cli.data_options import (
     bar,
     data_options,
     model_name,
-    note_skipped,
     print_result,
 )
 from edgegait.cli.terminal import note, print_json, progress, wants_json
@@ -29,16 +28,16 @@ from edgegait.cli.terminal import note, print_json, progress, wants_json
 def command(models: tuple[str, ...], include_seen: bool, **options: Any) -> None:
     """Score a model on labelled DATA, or a recipe by cross-validation.
 
-    DATA is OU-MVLP, CASIA-B, or a table of your own walks: a folder, a file or an archive.
-    With --preset, --tune, --folds or --base, models are trained and scored on people held out:
-    the data's test people if it has a split, else each person in turn.
+    Each DATA is OU-MVLP, CASIA-B, or a table of walks or stills: a folder, a file or an archive.
+    With --preset, --tune, --folds, --by-site or --base, models are trained and scored on people
+    held out: the data's test people if it has a split, else each person in turn.
     """
     given = DataOptions(**options)
-    is_recipe = given.preset or given.coefficients or given.tune or given.folds or given.base
+    is_recipe = given.preset or given.coefficients or given.tune or given.folding or given.base
     if is_recipe and (models or include_seen):
         raise click.UsageError(
             "--model and --include-seen score a stored model; "
-            "--preset, --coefficients, --tune, --folds and --base score a recipe"
+            "--preset, --coefficients, --tune, --folds, --by-site and --base score a recipe"
         )
     from edgegait.model.boosters import TrainedModel
     from edgegait.training.evaluation import experiments
@@ -47,18 +46,17 @@ def command(models: tuple[str, ...], include_seen: bool, **options: Any) -> None
         tell = bar(update)
         if is_recipe:
             base = TrainedModel.load(given.base) if given.base else None
-            note_skipped(dataset := given.load(tell), given.data)
+            dataset = given.load(tell)
             train = given.trainer(base, tell)
             scored = [
                 experiments.score_recipe(
-                    dataset, train, given.recipe_name, base, given.folds, given.seed, tell
+                    dataset, train, given.recipe_name, base, given.folding, given.seed, tell
                 )
             ]
         else:
             stored = {name: experiments.load_stored(one) for name, one in _named(models).items()}
             dataset = given.load(tell)
             scored = experiments.score_stored(dataset, stored, include_seen, given.seed, tell)
-            note_skipped(dataset, given.data)
     given.write_scores(scored)
     for result, *_ in scored:
         if wants_json(given.as_json):

@@ -80,7 +80,7 @@ _ZONE = numbers("X,Y,W,H", "0,120,640,360")
 model_option = click.option(
     "--model",
     metavar="M",
-    help="default, simulated, NAME.model or NAME.so.  [default: default]",
+    help="default, open, simulated, NAME.model or NAME.so.  [default: default]",
 )
 
 annotate_option = click.option(

@@ -1,6 +1,7 @@
 """edgegait predict"""
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -31,11 +32,11 @@ Answers = Sequence[tuple[str, "Estimate"]]
 def command(paths: tuple[str, ...], model: str | None, view: int | None, as_json: bool) -> None:
     """Estimate gender from gait energy images (GEIs) or silhouettes.
 
-    PATH is a GEI picture, a folder of one walk's silhouettes, or a folder that holds any number of
-    either, at any depth. A path that cannot be used is reported, and the others are answered.
+    PATH is a GEI picture, a folder of one person's silhouettes, or a folder that holds any number
+    of either, at any depth. A path that cannot be used is reported, and the others are answered.
     """
     from edgegait.model import Model
-    from edgegait.sources.pictures import read_energy
+    from edgegait.sources.pictures import named_errors, read_energy, read_masks
     from edgegait.sources.stored_walks import find_walks
     from edgegait.workers import cores, parallel_map
 
@@ -43,7 +44,11 @@ def command(paths: tuple[str, ...], model: str | None, view: int | None, as_json
         answers, errors = [], []
         for path in chunk:
             try:
-                answers.append((path, loaded.predict(read_energy(path), view)))
+                with named_errors(path):
+                    if os.path.isdir(path):
+                        answers.append((path, loaded.predict_silhouettes(read_masks(path), view)))
+                    else:
+                        answers.append((path, loaded.predict(read_energy(path), view)))
             except InputError as error:
                 errors.append(error)
         return answers, errors

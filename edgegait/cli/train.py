@@ -12,7 +12,6 @@ from edgegait.cli.data_options import (
     bar,
     check_writable,
     data_options,
-    note_skipped,
     print_result,
 )
 from edgegait.cli.terminal import console, note, print_json, print_table, progress, wants_json
@@ -27,9 +26,10 @@ if TYPE_CHECKING:
 def command(output: Path, **options: Any) -> None:
     """Train a model on labelled DATA, or adapt one with --base.
 
-    DATA is OU-MVLP, CASIA-B, or a table of your own walks: a folder, a file or an archive.
+    Each DATA is OU-MVLP, CASIA-B, or a table of walks or stills: a folder, a file or an archive.
     If it has a split, the test people are kept out of the model and scored. Otherwise everyone
-    is trained on; --folds, --base and the options that write scores first cross-validate.
+    is trained on; --folds, --by-site, --base and the options that write scores first
+    cross-validate.
     """
     given = DataOptions(**options)
     check_writable(output, ".model")
@@ -43,19 +43,18 @@ def command(output: Path, **options: Any) -> None:
     with progress("Loading") as update:
         tell = bar(update)
         dataset = given.load(tell)
-        note_skipped(dataset, given.data)
         samples = dataset.samples if dataset.tested is None else dataset.sides()[0]
         train = given.trainer(base, tell)
-        if dataset.tested is not None or given.folds or given.score_files or base:
+        if dataset.tested is not None or given.folding or given.score_files or base:
             try:
                 experiment = experiments.score_recipe(
-                    dataset, train, given.recipe_name, base, given.folds, given.seed, tell
+                    dataset, train, given.recipe_name, base, given.folding, given.seed, tell
                 )
                 scored, model = experiment.outcome.samples, experiment.model
                 if base:
                     before = score(scored, answer(base, scored, tell).estimated, given.seed)
             except UnscorableError as error:
-                if given.folds or given.score_files:
+                if given.folding or given.score_files:
                     raise
                 note(f"No scores before and after: {error}.")
         model = model or train(samples, "Training")

@@ -12,11 +12,11 @@ import xgboost
 from numpy.typing import ArrayLike, NDArray
 
 from edgegait import energy
-from edgegait._native.model import choose_view
+from edgegait._native.model import SILHOUETTE_FEATURES, choose_view
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
 from edgegait.files import atomic_path
-from edgegait.model import archive
+from edgegait.model import archive, pooling
 from edgegait.model.inputs import ESTIMATE_VIEW, as_energy, listed_views
 from edgegait.model.library import ELF_MAGIC, SHIPPED, SHIPPED_FOLDER, read_model_file
 from edgegait.model.manifest import BLOCKS, SHARED_FORESTS, Manifest, mirroring
@@ -50,6 +50,18 @@ def gender_margins(
     return total
 
 
+def silhouette_margins(
+    forests: Sequence[xgboost.Booster], features: Floats, views: Sequence[int | None]
+) -> Floats:
+    """Whole silhouettes' margins from `pooling.FORESTS`, or NaN for what is not a person."""
+    total = margins(forests[pooling.BODY], features).copy()
+    faces = np.array([-1 if view is None else pooling.facing(view) for view in views], int)
+    for face, forest in enumerate(forests[pooling.FIRST_FACING :]):
+        total[faces == face] += margins(forest, features[faces == face])
+    total[margins(forests[pooling.PERSON], features) < pooling.LEAST_FAMILIARITY] = np.nan
+    return total
+
+
 def block_importance(manifest: Manifest, forests: Sequence[xgboost.Booster]) -> tuple[float, ...]:
     """Each block's share of the gain in these forests."""
     gain = np.zeros(BLOCKS)
@@ -68,7 +80,7 @@ class TrainedModel:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Open "default", "simulated" or NAME.model."""
+        """Open "default", "open", "simulated" or NAME.model."""
         content = read_model_file(SHIPPED_FOLDER / f"{path}.model" if path in SHIPPED else path)
         if content.startswith(ELF_MAGIC):
             raise ModelError(f"{path} is already compiled: give the .model file that it came from")
@@ -83,9 +95,12 @@ class TrainedModel:
             forests = [xgboost.Booster(model_file=bytearray(booster)) for booster in boosters]
         except (xgboost.core.XGBoostError, UnicodeDecodeError) as error:
             raise corrupt from error
-        if any(forest.num_features() > manifest.feature_count for forest in forests):
+        model = cls(manifest, forests)
+        if any(one.num_features() > manifest.feature_count for one in model.gait_forests) or any(
+            one.num_features() != SILHOUETTE_FEATURES for one in model.silhouette_forests
+        ):
             raise corrupt
-        return cls(manifest, forests)
+        return model
 
     def save(self, path: str | os.PathLike[str]) -> None:
         boosters = [bytes(forest.save_raw("json")) for forest in self.forests]
@@ -104,8 +119,20 @@ class TrainedModel:
         return dataclasses.replace(self, manifest=manifest)
 
     @property
+    def gait_forests(self) -> Sequence[xgboost.Booster]:
+        return self.forests[: self.manifest.gait_forest_count]
+
+    @property
     def gender_forests(self) -> Sequence[xgboost.Booster]:
-        return self.forests[len(SHARED_FORESTS) :]
+        return self.gait_forests[len(SHARED_FORESTS) :]
+
+    @property
+    def silhouette_forests(self) -> Sequence[xgboost.Booster]:
+        return self.forests[self.manifest.gait_forest_count :]
+
+    def silhouette_margins(self, features: Floats, views: Sequence[int | None]) -> list[float]:
+        """Those of `Model.silhouette_margins`, without compiling."""
+        return list(silhouette_margins(self.silhouette_forests, features, views).tolist())
 
     def predict_many(
         self, energies: Iterable[ArrayLike], views: Iterable[float | None] | None = None

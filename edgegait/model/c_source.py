@@ -1,4 +1,4 @@
-"""A model as C source: TL2cgen's code for each forest, and a table that lists them."""
+"""A model as C source: TL2cgen's code for each GEI forest, tables for the rest, and their list."""
 
 import re
 import subprocess
@@ -10,9 +10,10 @@ from pathlib import Path
 
 import xgboost
 
-from edgegait._native.model import INTERFACE_VERSION
+from edgegait._native.model import INTERFACE_VERSION, SILHOUETTE_FEATURES
 from edgegait.errors import ModelError
 from edgegait.model.boosters import TrainedModel
+from edgegait.model.c_tables import table_source
 
 # A compiler's time grows faster than a function's length.
 LINES_PER_FUNCTION = 400
@@ -38,8 +39,10 @@ def generate(model: TrainedModel) -> dict[str, str]:
     names = manifest.forest_names
     sources = {
         f"{name}.c": _forest_source(name, statements, manifest.feature_count)
-        for name, statements in zip(names, _tl2cgen_statements(model.forests), strict=True)
+        for name, statements in zip(names, _tl2cgen_statements(model.gait_forests), strict=False)
     }
+    for name, forest in zip(names[len(sources) :], model.silhouette_forests, strict=True):
+        sources[f"{name}.c"] = table_source(name, forest, SILHOUETTE_FEATURES)
     text = manifest.to_json()
     sources["model.c"] = "\n".join(
         [
@@ -47,7 +50,7 @@ def generate(model: TrainedModel) -> dict[str, str]:
             '#define EXPORT __attribute__((visibility("default")))',
             *(f"float {name}(const float *x);" for name in names),
             f"EXPORT const int edgegait_interface = {INTERFACE_VERSION};",
-            f"EXPORT const int edgegait_feature_count = {manifest.feature_count};",
+            f"EXPORT const int edgegait_feature_count = {manifest.longest_row};",
             f"EXPORT const int edgegait_forest_count = {len(names)};",
             f"EXPORT float (*const edgegait_forests[])(const float *) = {{{', '.join(names)}}};",
             "EXPORT const unsigned char edgegait_manifest[] = {",

@@ -1,16 +1,18 @@
-"""A compiled model: a GEI in, an estimate out."""
+"""A compiled model: silhouettes or a GEI in, an estimate out."""
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from edgegait._native.model import Library, Scorer
+from edgegait.energy import Silhouettes, silhouette_features
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
+from edgegait.model import pooling
 from edgegait.model.inputs import ESTIMATE_VIEW, as_energy, listed_views, whole_degrees
 from edgegait.model.library import ELF_MAGIC, SHIPPED, open_library, open_shipped, read_model_file
 from edgegait.model.manifest import Manifest, mirroring
@@ -28,11 +30,13 @@ class Model:
             *mirroring(manifest.blocks, manifest.coefficients),
             manifest.weights,
             manifest.nearest_views,
+            len(pooling.FORESTS) if manifest.pooling else 0,
         )
+        self._margin, self._first = library.margin, manifest.gait_forest_count
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> Self:
-        """Open "default" (or None), "simulated", NAME.so, or NAME.model.
+        """Open "default" (or None), "open", "simulated", NAME.so, or NAME.model.
 
         A `.model` is compiled on first use, which needs the `train` extra, and then cached.
         """
@@ -74,3 +78,39 @@ class Model:
             self.predict(energy, None if view == ESTIMATE_VIEW else view)
             for energy, view in zip(energies, listed_views(views, len(energies)), strict=True)
         ]
+
+    def predict_silhouettes(
+        self, masks: Iterable[ArrayLike], view: float | None = None
+    ) -> Estimate:
+        """Score any number of one person's whole masks, in any order and of any size.
+
+        Masks that look alike count as fewer. Empty ones are passed over.
+        """
+        known = None if view is None else whole_degrees(view)
+        silhouettes, pool = Silhouettes(), pooling.Pool()
+        for mask in masks:
+            if (height := silhouettes.add(mask)) and self.manifest.pooling:
+                features = silhouette_features(silhouettes.latest[None])[0]
+                if not math.isnan(margin := self.body_margin(features, known)):
+                    pool.add(features, margin, pooling.size_weight(height))
+        gait = self.predict(silhouettes.energy(), known)
+        return self.manifest.estimate_pooled(pool, gait, silhouettes.count)
+
+    def body_margin(self, features: NDArray[np.float32], view: float | None) -> float:
+        """A whole silhouette's uncalibrated log-odds of female, or NaN if it is not a person."""
+        margin, first = self._margin, self._first
+        if margin(first + pooling.PERSON, features) < pooling.LEAST_FAMILIARITY:
+            return math.nan
+        total = margin(first + pooling.BODY, features)
+        if view is not None:
+            total += margin(first + pooling.FIRST_FACING + pooling.facing(view), features)
+        return total
+
+    def upper_margin(self, features: NDArray[np.float32]) -> float:
+        """The same for a silhouette that ends at the waist, which is taken to be a person."""
+        return self._margin(self._first + pooling.UPPER, features)
+
+    def silhouette_margins(
+        self, features: NDArray[np.float32], views: Sequence[int | None]
+    ) -> list[float]:
+        return list(map(self.body_margin, features, views))

@@ -77,7 +77,7 @@ def source_package(model: TrainedModel, folder: str) -> bytes:
 def probes(model: TrainedModel, count: int = 256) -> Floats:
     """Features that sit on the forests' splits, or one float to either side."""
     rng = np.random.default_rng(0)
-    table = np.zeros((count, model.manifest.feature_count), np.float32)
+    table = np.zeros((count, model.manifest.longest_row), np.float32)
     every = [split for forest in model.forests for split in splits(forest)]
     features, thresholds = np.array(every).reshape(-1, 2).T
     for feature in np.unique(features):

@@ -9,7 +9,7 @@ from pathlib import Path
 from edgegait._native.model import Library
 from edgegait.errors import ModelError
 
-SHIPPED = ("default", "simulated")
+SHIPPED = ("default", "open", "simulated")
 SHIPPED_FOLDER = Path(__file__).parents[1] / "_models"
 MAX_BYTES = 1 << 30
 

@@ -3,23 +3,25 @@
 import base64
 import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edgegait._native.model import ZIGZAG
+from edgegait._native.model import SILHOUETTE_FEATURES, ZIGZAG
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
 from edgegait.model.angles import angle_between
+from edgegait.model.pooling import CYCLE_FRAMES, FORESTS, Pool, Pooling, log_odds, logistic
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BLOCK_ROWS, BLOCK_COLUMNS = 16, 11
 BLOCKS = BLOCK_ROWS * BLOCK_COLUMNS
 
-# Every model starts with these forests; one gender forest per angle follows.
+# Every model starts with these forests; one gender forest per angle follows, and then, if it
+# scores single silhouettes, `pooling.FORESTS`.
 #   walker:    log-odds that the picture is a walker's GEI
 #   obliquity: 0 when the walker faces toward or away from the camera, 1 when side on
 #   approach:  log-odds of walking toward the camera
@@ -44,6 +46,7 @@ class Manifest:
 
     The margin averages the forests, plain and mirrored, within `blend` degrees of the view.
     `people` and `walks` hold digests of the training data, by which `evaluate` knows it.
+    `silhouettes` names the masks that its GEIs are made of. Without `pooling` it scores only GEIs.
     """
 
     angles: tuple[int, ...]
@@ -60,6 +63,7 @@ class Manifest:
     provenance: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
     silhouettes: str = "mixture"
+    pooling: Pooling | None = None
 
     def __post_init__(self) -> None:
         def whole(values: tuple[int, ...], limit: int) -> bool:
@@ -95,6 +99,8 @@ class Manifest:
             version = values.pop("version")
             if version <= FORMAT_VERSION:
                 values |= {key: tuple(one) for key, one in values.items() if type(one) is list}
+                if values.get("pooling") is not None:
+                    values["pooling"] = Pooling(**values["pooling"])
                 return cls(**values)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise ModelError(f"{name} has a corrupt manifest: {error}") from error
@@ -105,15 +111,25 @@ class Manifest:
 
     def to_json(self) -> bytes:
         stored = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return json.dumps({"version": FORMAT_VERSION, **stored}).encode()
+        return json.dumps({"version": FORMAT_VERSION, **stored}, default=asdict).encode()
 
     @property
     def feature_count(self) -> int:
         return len(self.blocks) * self.coefficients
 
     @property
+    def longest_row(self) -> int:
+        """The most features that any forest reads."""
+        return max(self.feature_count, SILHOUETTE_FEATURES if self.pooling else 0)
+
+    @property
+    def gait_forest_count(self) -> int:
+        return len(SHARED_FORESTS) + len(self.angles)
+
+    @property
     def forest_names(self) -> list[str]:
-        return [*SHARED_FORESTS, *(f"gender_{angle:03}" for angle in self.angles)]
+        by_angle = (f"gender_{angle:03}" for angle in self.angles)
+        return [*SHARED_FORESTS, *by_angle, *(FORESTS if self.pooling else ())]
 
     @cached_property
     def _covered(self) -> NDArray[np.int32]:
@@ -143,7 +159,19 @@ class Manifest:
         """The answer for one GEI's scores."""
         if not familiarity >= self.min_familiarity:
             return Estimate("unknown", None, view, "unfamiliar")
-        return self.decide(0.5 + 0.5 * math.tanh(0.5 * (self.slope * margin + self.offset)), view)
+        return self.decide(logistic(self.slope * margin + self.offset), view)
+
+    def estimate_pooled(self, pool: Pool, gait: Estimate, frames: int) -> Estimate:
+        """The answer for some silhouettes, given the estimate for the mean of `frames` of them."""
+        cycle = min(frames / CYCLE_FRAMES, 1)
+        if self.pooling is None:
+            if cycle == 1 or gait.p_female is None:
+                return gait
+            return self.decide(logistic(cycle * log_odds(gait.p_female)), gait.view)
+        if not pool.weight:
+            return Estimate("unknown", None, gait.view, "unfamiliar")
+        odds = self.pooling.odds(pool, gait.p_female if cycle == 1 else None)
+        return self.pooling.decide(pool, odds, gait.view)
 
     def decide(self, p_female: float, view: int | None) -> Estimate:
         """Apply the unsure band."""

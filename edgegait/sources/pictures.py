@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgegait.energy import fit_energy, gei
+from edgegait.energy import SHAPE, fit_energy, gei
 from edgegait.errors import InputError
 from edgegait.events import Energy
 from edgegait.frame import Pixels
@@ -44,6 +46,11 @@ def list_pictures(folder: PathLike) -> list[str]:
 def read_frame(path: PathLike) -> Pixels:
     """A camera's picture: BGR, or grey if it is stored so."""
     return _decode(path, cv2.IMREAD_ANYCOLOR)
+
+
+def read_still(path: PathLike) -> Pixels:
+    """A photograph as BGR."""
+    return _decode(path, cv2.IMREAD_COLOR)
 
 
 def read_picture(path: PathLike) -> Pixels:
@@ -83,15 +90,34 @@ def is_silhouette(picture: Pixels) -> bool:
     return bool(np.count_nonzero(patches) <= 0.005 * np.count_nonzero(lit))
 
 
-def read_energy(path: PathLike) -> Energy:
-    """The (128, 88) GEI of a GEI picture, or of a folder of one walk's silhouettes."""
+def is_photograph(path: PathLike, picture: Pixels) -> bool:
+    """Whether a file, as `read_picture` gave it, has colour or lacks a GEI's black ground."""
+    sides = np.hstack([picture[:, :2], picture[:, -2:]])
+    has_ground = np.mean(sides <= min(int(picture.max()) // 24, 6)) >= 0.4
+    is_our_size = picture.shape == SHAPE
+    if has_ground and is_our_size:
+        return False
+    return not (has_ground or is_our_size) or bool(np.ptp(read_still(path), axis=2).max() > 12)
+
+
+def read_masks(folder: PathLike) -> Iterator[Pixels]:
+    if paths := list_pictures(folder):
+        return map(read_picture, paths)
+    raise InputError(f"{folder} holds no pictures")
+
+
+@contextmanager
+def named_errors(path: PathLike) -> Iterator[None]:
+    """Put `path` before the message of an InputError that lacks it."""
     try:
-        if not os.path.isdir(path):
-            return fit_energy(read_picture(path))
-        if paths := list_pictures(path):
-            return gei(map(read_picture, paths))
+        yield
     except InputError as error:
         if os.fspath(path) in str(error):
             raise
         raise InputError(f"{path}: {error}") from error
-    raise InputError(f"{path} holds no pictures")
+
+
+def read_energy(path: PathLike) -> Energy:
+    """The (128, 88) GEI of a GEI picture, or of a folder of one walk's silhouettes."""
+    with named_errors(path):
+        return gei(read_masks(path)) if os.path.isdir(path) else fit_energy(read_picture(path))

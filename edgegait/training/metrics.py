@@ -63,6 +63,8 @@ class Scores(TypedDict):
     auc: Interval | None
     unknown: Interval | None
     answered_balanced_accuracy: Interval | None
+    answered_recall_female: Interval | None
+    answered_recall_male: Interval | None
     view_accuracy: Interval | None
 
 
@@ -70,6 +72,7 @@ class Breakdown(TypedDict):
     all: Scores
     by_view: dict[int, Scores]
     by_condition: dict[str, Scores]
+    by_site: dict[str, Scores]
 
 
 class _Drawn(NamedTuple):
@@ -159,6 +162,8 @@ def score(samples: Samples, answers: Answers, seed: int = 0) -> Scores:
         auc=_interval(draw.auc(answers.p_female, female)),
         unknown=_interval(draw.share(~answers.answered, everyone)),
         answered_balanced_accuracy=_interval(_balanced(*answered)),
+        answered_recall_female=_interval(answered[0]),
+        answered_recall_male=_interval(answered[1]),
         view_accuracy=_interval(draw.share(close, samples.view_known)),
     )
 
@@ -179,17 +184,19 @@ def difference(
 
 
 def breakdown(samples: Samples, answers: Answers, seed: int = 0) -> Breakdown:
-    """Scores for all walks, for each angle and for each named condition."""
+    """Scores for all walks, and for each angle, named condition and site."""
 
     def part(chosen: Selection) -> Scores:
         return score(samples[chosen], answers.take(chosen), seed)
 
     angle = binned(samples.view)
     conditions = sorted(set(samples.condition.tolist()) - {""}, key=lambda c: (c != "normal", c))
+    sites = sorted(set(samples.site.tolist()) - {""})
     return Breakdown(
         all=score(samples, answers, seed),
         by_view={view: part(angle == view) for view in np.unique(angle).tolist()},
         by_condition={name: part(samples.condition == name) for name in conditions},
+        by_site={name: part(samples.site == name) for name in sites if len(sites) > 1},
     )
 
 
@@ -215,3 +222,12 @@ def calibration(samples: Samples, answers: Answers, bins: int = 10) -> list[Cali
         )
         for inside in (place == number for number in np.unique(place))
     ]
+
+
+def calibration_error(samples: Samples, answers: Answers) -> float:
+    """The mean gap between `p_female` and the share of women, were the genders equally common."""
+    scored = ~np.isnan(answers.p_female)
+    p_female, female = answers.p_female[scored], samples.female[scored]
+    weight = 0.5 / np.bincount(female)[female.astype(int)]
+    place = np.minimum((p_female * 10).astype(int), 9)
+    return round(float(np.abs(np.bincount(place, weight * (p_female - female))).sum()), 5)

@@ -16,6 +16,15 @@ class Boosting(NamedTuple):
     trees: int
 
 
+class SilhouetteRecipe(NamedTuple):
+    """How the forests for single silhouettes are grown."""
+
+    boosting: Boosting
+    # They learn from so many augmented real silhouettes, and this share more of simulated ones.
+    draws: int
+    simulated_share: float
+
+
 @dataclass(frozen=True)
 class Recipe:
     """The settings of `fit`. The defaults switch off everything that the paper does not do."""
@@ -42,6 +51,8 @@ class Recipe:
     calibration_folds: int = 0
     # How many augmented GEIs the view and walker forests learn from.
     shared_draws: int = 12_000
+    # Without this, or without silhouettes in the data, the model scores only GEIs.
+    silhouettes: SilhouetteRecipe | None = None
 
     def boosting_at(self, angle: int) -> Boosting:
         return self.boosting[min(self.boosting, key=lambda listed: angle_between(listed, angle))]
@@ -90,6 +101,7 @@ DEFAULT = Recipe(
     pooling=15,
     blend=25,
     calibration_folds=3,
+    silhouettes=SilhouetteRecipe(Boosting(6, 0.05, 1000), 150_000, 0.25),
 )
 
 PRESETS = {recipe.name: recipe for recipe in (DEFAULT, PAPER)}

@@ -1,7 +1,7 @@
-"""Labelled GEIs, which stay on disk until they are asked for."""
+"""Labelled walks and stills, which stay on disk until they are asked for."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,8 +12,11 @@ from edgegait import energy
 from edgegait.errors import InputError
 from edgegait.model.manifest import Manifest
 from edgegait.training import identity
+from edgegait.training.outlines import Outlines
 
 BATCH = 512
+# The origin of several data sets together, whose people are named ORIGIN/PERSON.
+SEVERAL = "several"
 
 Selection = NDArray[np.bool_]
 Reader = Callable[[NDArray[np.intp]], NDArray[np.float32]]
@@ -21,8 +24,10 @@ Reader = Callable[[NDArray[np.intp]], NDArray[np.float32]]
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """One row per walk. Indexing with a mask or indices gives a cheap subset.
+    """One row per walk, or per sighting in stills. Indexing gives a cheap subset.
 
+    A sighting's GEI is the mean of its silhouettes. `silhouettes` counts a row's single ones, and
+    `by_cutter` tells whether the cutter made those of its GEI.
     `view` is 0 to 359 as seen; where `view_known` is false it is a model's estimate.
     `source` is the path that a walk was read from, and `digest` stands for its content.
     `origin` names the data set within which a person's id is unique.
@@ -36,7 +41,12 @@ class Samples:
     source: NDArray[np.object_]
     digest: NDArray[np.uint64]
     rows: NDArray[np.intp]
+    site: NDArray[np.str_]
+    is_walk: Selection
+    by_cutter: Selection
+    silhouettes: NDArray[np.int_]
     read: Reader
+    read_outlines: Callable[[int], Outlines]
     origin: str = "own"
     simulated: bool = False
 
@@ -49,8 +59,12 @@ class Samples:
         view: ArrayLike,
         condition: ArrayLike | None = None,
         origin: str = "own",
+        outlines: Sequence[Outlines] = (),
     ) -> Self:
-        """Wrap GEIs that are already in memory: floats in 0..1, or uint8."""
+        """Wrap GEIs that are already in memory: floats in 0..1, or uint8.
+
+        `outlines`, if given, holds each walk's silhouettes.
+        """
         count = len(energies)
         if energies.shape[1:] != energy.SHAPE:
             raise InputError(f"GEIs must have shape (N, 128, 88), not {energies.shape}")
@@ -68,18 +82,66 @@ class Samples:
             source=column("", object),
             digest=np.fromiter(map(identity.energy_digest, energies), np.uint64, count),
             rows=np.arange(count),
+            site=column("", str),
+            is_walk=column(True, bool),
+            by_cutter=column(False, bool),
+            silhouettes=column([len(one.seen) for one in outlines] or 0, int),
             read=lambda rows: np.divide(energies[rows], full, dtype=np.float32),
+            read_outlines=outlines.__getitem__,
             origin=origin,
         )
+
+    @classmethod
+    def joined(cls, parts: Mapping[str, Self]) -> Self:
+        """Data sets, by their names. Only a public set's ids stand for the same people in two."""
+        named = [
+            dataclasses.replace(
+                part,
+                person=np.char.add(
+                    f"{name if part.origin == 'own' else part.origin}/", part.person
+                ),
+                site=np.where(part.site == "", name, part.site),
+            )
+            for name, part in parts.items()
+        ]
+        columns = {
+            name: np.concatenate([getattr(part, name) for part in named])
+            for name in named[0]._columns()
+        }
+        owner, own_rows = np.repeat(range(len(named)), list(map(len, named))), columns.pop("rows")
+
+        def read(rows: NDArray[np.intp]) -> NDArray[np.float32]:
+            energies = np.empty((len(rows), *energy.SHAPE), np.float32)
+            for number, part in enumerate(named):
+                own = owner[rows] == number
+                energies[own] = part.read(own_rows[rows[own]])
+            return energies
+
+        return cls(
+            **columns,
+            rows=np.arange(len(owner)),
+            read=read,
+            read_outlines=lambda row: named[owner[row]].read_outlines(own_rows[row]),
+            origin=SEVERAL,
+            simulated=all(part.simulated for part in named),
+        )
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, chosen: NDArray[Any] | slice | list[int]) -> Self:
-        columns: dict[str, Any] = {
-            name: one[chosen] for name, one in vars(self).items() if isinstance(one, np.ndarray)
-        }
+        columns: dict[str, Any] = {name: one[chosen] for name, one in self._columns().items()}
         return dataclasses.replace(self, **columns)
+
+    def outlined(self) -> Self:
+        """The rows that have single silhouettes."""
+        return self[self.silhouettes > 0]
+
+    def outlines(self, index: int) -> Outlines:
+        return self.read_outlines(int(self.rows[index]))
 
     def energies(self) -> NDArray[np.float32]:
         """Every GEI at once, at 45 kB each: on a large set use `batches` or `features`."""
@@ -118,7 +180,10 @@ class Samples:
         return known[index]
 
     def _id(self, person: str) -> str:
-        return identity.id_digest(self.origin, person)
+        origin, _, own = (
+            person.partition("/") if self.origin == SEVERAL else (self.origin, "", person)
+        )
+        return identity.id_digest(origin, own)
 
     def copies(self) -> Selection:
         """The walks whose content stands earlier under another person."""
@@ -133,3 +198,9 @@ class Samples:
         fold = np.empty(len(people), int)
         fold[order] = np.arange(len(people)) % count
         return [fold[index] == number for number in range(min(count, len(people)))]
+
+    def site_folds(self) -> list[Selection]:
+        """A selection for each site. Someone seen at several goes with the first of them."""
+        _, first, index = np.unique(self.person, return_index=True, return_inverse=True)
+        site = self.site[first][index]
+        return [site == name for name in np.unique(site)]

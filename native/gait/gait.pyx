@@ -9,6 +9,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcpy, memset
 
+from edgegait._native.common cimport Arena, Blob, Blobs, gather_body
 from edgegait._native.planes cimport Kernels, kernels_in
 from edgegait._native.shapes cimport (
     GEI_HEIGHT, GEI_PIXELS, GEI_WIDTH, MAX_SIDE, EnergySum, Rect, Run, bounds_of, height_of

@@ -92,6 +92,12 @@ cdef class Library:
             raise InputError(f"expected {self.feature_count} features, not {features.shape[0]}")
         return [self.forests[index](&features[0]) for index in range(self.forest_count)]
 
+    def margin(self, int forest, const float[::1] features not None):
+        """One forest's raw score, for a silhouette's features."""
+        if not 0 <= forest < self.forest_count or features.shape[0] != SHAPE_FEATURES:
+            raise InputError(f"expected a forest's number and {SILHOUETTE_FEATURES} features")
+        return self.forests[forest](&features[0])
+
 
 cdef class Scorer:
     """A library with the tables that its manifest gives. It keeps no state between calls."""
@@ -113,16 +119,17 @@ cdef class Scorer:
         const float[::1] mirror_sign not None,
         const float[:, :, ::1] weights not None,
         const int[::1] nearest_views not None,
+        int silhouette_forests,
     ):
-        cdef Py_ssize_t count = library.feature_count
+        cdef Py_ssize_t count = blocks.shape[0] * coefficients
         if not (
             0 < blocks.shape[0] <= BLOCKS
             and 0 < coefficients <= 64
-            and blocks.shape[0] * coefficients == count
+            and library.feature_count == max(count, SHAPE_FEATURES if silhouette_forests else 0)
             and mirror_source.shape[0] == mirror_sign.shape[0] == count
             and weights.shape[0] == nearest_views.shape[0] == 360
             and weights.shape[1] == 2
-            and FIRST_GENDER + weights.shape[2] == library.forest_count
+            and FIRST_GENDER + weights.shape[2] + silhouette_forests == library.forest_count
         ):
             raise ModelError(f"{library.name} is corrupt: its manifest does not match its code")
         self.library = library
@@ -159,7 +166,7 @@ cdef class Scorer:
             # A block's first coefficient is 8 times its mean.
             if not -1 < plain[index * self.coefficients] < 9:
                 return False
-        for index in range(self.library.feature_count):
+        for index in range(self.mirror_source.shape[0]):
             mirror[index] = self.mirror_sign[index] * plain[self.mirror_source[index]]
         return True
 

@@ -98,8 +98,8 @@ class TestDamage:
                 load(model_path)
 
     def test_newer(self, load, model_path):
-        edit_manifest(model_path, version=2, novelty=True)
-        with pytest.raises(ModelError, match=r"version 2.*upgrade"):
+        edit_manifest(model_path, version=3, novelty=True)
+        with pytest.raises(ModelError, match=r"version 3.*upgrade"):
             load(model_path)
 
     @pytest.mark.parametrize(

@@ -50,10 +50,11 @@ def test_predict_agrees_with_the_model(edgegait, masks, tmp_path):
     folder = save(tmp_path / "walk", masks)
     picture = save(tmp_path / "gei", [as_picture(gei(masks))]) / "0.png"
     status, out, err = edgegait("predict", folder, picture, "--view", 90)
+    model = Model.load()
     first, second = map(json.loads, out.splitlines())
     assert (status, err) == (0, "")
-    assert first == {"path": str(folder), **Model.load().predict(gei(masks), 90)._asdict()}
-    assert second["p_female"] == pytest.approx(first["p_female"], abs=0.05)
+    assert first == {"path": str(folder), **model.predict_silhouettes(masks, 90)._asdict()}
+    assert second["p_female"] == pytest.approx(model.predict(gei(masks), 90).p_female, abs=0.05)
 
 
 def test_a_folder_of_geis_is_not_taken_for_one_walk(edgegait, masks, tmp_path):

@@ -1,5 +1,6 @@
 import dataclasses
 import tarfile
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,10 @@ from edgegait.model.c_source import generate
 from edgegait.model.compiler import largest_difference
 from edgegait.model.library import SHIPPED, SHIPPED_FOLDER
 from edgegait.simulation.population import population
-from edgegait.sources.pictures import read_energy
+from edgegait.sources.pictures import read_energy, read_masks
 from edgegait.training.datasets import load
 from edgegait.training.evaluation import answer
+from edgegait.training.identity import known_walks
 from edgegait.training.metrics import score
 
 MODELS = Path(__file__).parents[2] / "models"
@@ -65,6 +67,35 @@ class TestEach:
         reasons = [one.reason for one in Model.load(name).predict_many(energies)]
         assert len(reasons) == 40
         assert "unfamiliar" not in reasons
+
+
+@pytest.mark.parametrize("name", ["default", "open"])
+class TestSilhouettes:
+    def test_things_are_unfamiliar(self, name):
+        model, things = Model.load(name), not_people()
+        for thing in ("pole", "door", "balloon", "car", "upside down"):
+            assert model.predict_silhouettes([things[thing]]).reason == "unfamiliar", thing
+
+    def test_real_strangers_outdoors_are_familiar(self, name, data):
+        model, folders = Model.load(name), data.glob("casia-a-silhouettes/*/[04]*_1")
+        answers = [model.predict_silhouettes(islice(read_masks(one), 20, 23)) for one in folders]
+        assert np.mean([one.p_female is not None for one in answers]) > 0.9
+
+    @pytest.mark.parametrize("man", ["denis", "ido"])
+    def test_three_frames_of_a_man_are_never_surely_a_womans(self, name, data, man):
+        masks = np.load(data / f"weizmann/masks/{man}_walk.npz")["masks"]
+        model, starts = Model.load(name), range(0, len(masks) - 3, 3)
+        answers = [model.predict_silhouettes(masks[start : start + 3]) for start in starts]
+        assert max(one.p_female or 0 for one in answers) < 0.9
+
+
+def test_the_open_model_has_seen_no_research_data(casia_b):
+    model, simulated = TrainedModel.load("open"), TrainedModel.load("simulated")
+    assert [one.save_raw() for one in model.gait_forests] == [
+        one.save_raw() for one in simulated.forests
+    ]
+    assert not casia_b.seen_by(model.manifest).any()
+    assert len(known_walks(model.manifest)) <= 1999, "PA-100K's stills"
 
 
 def test_the_simulated_model_earns_its_stored_score_on_real_people(casia_b):

@@ -2,6 +2,7 @@ import dataclasses
 import json
 
 import pytest
+from stick_figures import QUICK_SILHOUETTES
 
 from edgegait.training import recipes
 from edgegait.training.fitting import adaptation
@@ -30,6 +31,8 @@ def quick_recipes(monkeypatch):
             coefficients=2,
             draws=min(recipe.draws, 200),
             shared_draws=300,
+            silhouettes=recipe.silhouettes and QUICK_SILHOUETTES,
         )
         monkeypatch.setitem(recipes.PRESETS, name, quick)
     monkeypatch.setattr(adaptation, "DRAWS", 200)
+    monkeypatch.setattr(adaptation, "SILHOUETTE_DRAWS", 1000)

@@ -1,4 +1,4 @@
-"""Recording a volunteer's walks as GEIs in the plain layout."""
+"""Recording a volunteer's walks as GEIs and silhouettes in the plain layout."""
 
 import csv
 import os
@@ -20,6 +20,7 @@ from edgegait.training.datasets.company import Company
 from edgegait.training.datasets.listing import HEADINGS, REQUIRED, TABLE, VERSION
 from edgegait.training.datasets.locks import locked
 from edgegait.training.datasets.tables import Row, Sheet, plain, read_sheets, rows_of
+from edgegait.training.outlines import companion, save_companion
 
 COLUMNS = ("path", "person", "gender", "view", "condition", "estimated_view", "version")
 MAX_NAME = 64
@@ -134,6 +135,9 @@ class Collector(Output):
         (self.folder / own).mkdir(exist_ok=True)
         names = (f"{own}/{number:04}.png" for number in count(1))
         name = next(n for n in names if n not in listed and not (self.folder / n).exists())
+        companion(self.folder / name).unlink(missing_ok=True)
+        if walk.silhouettes:
+            save_companion(self.folder / name, walk.silhouettes, walk.masks)
         with atomic_path(self.folder / name) as partial:
             pixels = np.rint(walk.energy * 255).astype(np.uint8)
             partial.write_bytes(cv2.imencode(".png", pixels)[1].tobytes())

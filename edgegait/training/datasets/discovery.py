@@ -42,12 +42,23 @@ def discover(
     """The walks in `data`, and its folder in the cache."""
     if not data.exists():
         raise InputError(f"{data} does not exist")
-    table = data if layouts.is_table(data.name) and data.is_file() else _own_table(data)
+    table = _table_of(data)
     folder = cache_folder(data, cache, beside=table is not None)
     found = _from_table(table) if table else _from_names(data, folder, progress)
     if _is_simulated(data, found):
         found.layout, found.simulated = f"simulated people, laid out as {found.layout}", True
     return found, folder
+
+
+def has_own_labels(data: Path) -> bool:
+    """Whether `data` is a table that gives genders, or a folder that holds one."""
+    table = _table_of(data)
+    rows = listing.read_listing(table).rows if table else []
+    return any(row.cells["gender"] for row in rows)
+
+
+def _table_of(data: Path) -> Path | None:
+    return data if layouts.is_table(data.name) and data.is_file() else _own_table(data)
 
 
 def _is_simulated(data: Path, found: Found) -> bool:

@@ -1,4 +1,4 @@
-"""Extracted GEIs on disk, so that a run resumes and a data set need not fit in memory."""
+"""GEIs and silhouettes on disk, so that a run resumes and a data set need not fit in memory."""
 
 import hashlib
 import json
@@ -19,14 +19,39 @@ from edgegait.errors import InputError
 from edgegait.events import Energy
 from edgegait.files import cache_home
 from edgegait.training.datasets.skips import Skip
+from edgegait.training.outlines import Outlines
 
 FILE = "energies-1.sqlite"
 SCHEMA = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS sources (path BLOB PRIMARY KEY, stamp TEXT, record TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS energies (id INTEGER PRIMARY KEY AUTOINCREMENT, pixels BLOB);
+CREATE TABLE IF NOT EXISTS outlines (id INTEGER PRIMARY KEY, packed BLOB);
 """
+CHANGED = "the data changed while it was in use: run the command again"
 PIXELS = SHAPE[0] * SHAPE[1]
+
+
+class Kind(NamedTuple):
+    """What a row holds, as in `Samples`. A still's row has no GEI."""
+
+    is_walk: bool = True
+    by_cutter: bool = False
+    silhouettes: int = 0
+
+
+class Item(NamedTuple):
+    """A walk or a still. `energy` and `outlines` are encoded, and empty where it has none."""
+
+    energy: bytes
+    outlines: bytes
+    view: int | None
+    digest: int
+    kind: Kind
+
+    @property
+    def listed(self) -> list[int]:
+        return [self.digest, *self.kind]
 
 
 class Extracted(NamedTuple):
@@ -34,19 +59,18 @@ class Extracted(NamedTuple):
 
     path: str
     stamp: str
-    energies: list[bytes]
-    views: list[int | None]
-    digests: list[int]
+    items: list[Item]
     skipped: list[Skip]
 
 
 class Record(NamedTuple):
-    """An `Extracted` whose GEIs are in the cache, at `rows`."""
+    """An `Extracted` whose items are in the cache, at `rows`."""
 
     stamp: str
     rows: list[int]
     views: list[int | None]
     digests: list[int]
+    kinds: list[Kind]
     skipped: list[Skip]
 
 
@@ -117,7 +141,7 @@ class EnergyCache:
         execute = self._database.execute
         with self._guarded(), self._database:
             execute("BEGIN IMMEDIATE")
-            for path, stamp, energies, views, digests, skipped in batch:
+            for path, stamp, items, skipped in batch:
                 key = os.fsencode(path)
                 if known := execute("SELECT * FROM sources WHERE path = ?", (key,)).fetchone():
                     if known[1] == stamp:
@@ -125,13 +149,16 @@ class EnergyCache:
                         records[path] = _record(*known[1:])
                         continue
                     self._erase(key)
-                rows = [
-                    execute("INSERT INTO energies VALUES (NULL, ?)", (pixels,)).lastrowid or 0
-                    for pixels in energies
-                ]
-                text = json.dumps([rows, views, skipped, *digests])
+                rows = []
+                for item in items:
+                    added = execute("INSERT INTO energies VALUES (NULL, ?)", (item.energy,))
+                    rows.append(added.lastrowid)
+                    if item.outlines:
+                        execute("INSERT INTO outlines VALUES (?, ?)", (rows[-1], item.outlines))
+                views = [item.view for item in items]
+                text = json.dumps([rows, views, skipped, *(item.listed for item in items)])
                 execute("INSERT INTO sources VALUES (?, ?, ?)", (key, stamp, text))
-                records[path] = Record(stamp, rows, views, digests, skipped)
+                records[path] = _record(stamp, text)
         return records
 
     def _erase(self, key: bytes) -> None:
@@ -139,6 +166,15 @@ class EnergyCache:
         for _, stamp, text in gone.fetchall():
             rows = [(row,) for row in _record(stamp, text).rows]
             self._database.executemany("DELETE FROM energies WHERE id = ?", rows)
+            self._database.executemany("DELETE FROM outlines WHERE id = ?", rows)
+
+    def read_outlines(self, rows: Iterable[int]) -> Outlines:
+        query = "SELECT packed FROM outlines WHERE id = ?"
+        with self._guarded():
+            stored = [self._database.execute(query, (row,)).fetchone() for row in rows]
+        if None in stored:
+            raise InputError(CHANGED)
+        return Outlines.joined([Outlines.unpacked(packed) for (packed,) in stored])
 
     def read(self, rows: NDArray[np.intp]) -> NDArray[np.float32]:
         energies = np.empty((len(rows), PIXELS), np.float32)
@@ -148,12 +184,13 @@ class EnergyCache:
             for row, energy in zip(rows.tolist(), energies, strict=True):
                 found = self._database.execute("SELECT pixels FROM energies WHERE id = ?", (row,))
                 if (stored := found.fetchone()) is None:
-                    raise InputError("the data changed while it was in use: run the command again")
+                    raise InputError(CHANGED)
                 kind, full = ("u1", 255) if len(stored[0]) == PIXELS else ("<u2", 65535)
                 np.divide(np.frombuffer(stored[0], kind), np.float32(full), out=energy)
         return energies.reshape(-1, *SHAPE)
 
 
 def _record(stamp: str, text: str) -> Record:
-    rows, views, skipped, *digests = json.loads(text)
-    return Record(stamp, rows, views, digests, [Skip(*skip) for skip in skipped])
+    rows, views, skipped, *items = json.loads(text)
+    digests, kinds = [item[0] for item in items], [Kind(*item[1:]) for item in items]
+    return Record(stamp, rows, views, digests, kinds, [Skip(*skip) for skip in skipped])

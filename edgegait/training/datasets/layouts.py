@@ -18,13 +18,19 @@ CONDITIONS = {"nm": "normal", "bg": "bag", "cl": "coat"}
 
 
 class Entry(NamedTuple):
-    """A GEI picture, a folder of silhouettes or a clip. `view` is None where nobody gave it."""
+    """A GEI picture, a still, a folder of silhouettes or a clip.
+
+    `view` is None where nobody gave it. A still's width times `stretch` is its true shape.
+    """
 
     path: str
     person: str
     view: int | None
     condition: str = ""
     estimated_view: int | None = None
+    site: str = ""
+    camera: str = ""
+    stretch: float = 1.0
 
 
 class Layout(NamedTuple):

@@ -1,4 +1,4 @@
-"""The plain layout: a table that lists clips, folders of silhouettes or GEI pictures."""
+"""The plain layout: a table that lists clips, folders of silhouettes, GEIs or stills."""
 
 import os
 import re
@@ -16,7 +16,7 @@ TABLE = "walks.csv"
 VERSION = 1
 
 HEADINGS = {
-    "path": ("path", "filepath", "file", "filename", "clip", "video", "folder", "gei"),
+    "path": ("path", "filepath", "file", "filename", "clip", "video", "folder", "gei", "image"),
     # Beside a name, a column called "id" is likelier to number the rows than the people.
     "person": (*labels.NUMBERED, *labels.NAMED, "name", "id"),
     "gender": labels.GENDER,
@@ -25,6 +25,9 @@ HEADINGS = {
     "split": ("split", "set"),
     "estimated_view": ("estimatedview",),
     "version": ("version",),
+    "site": ("site",),
+    "camera": ("camera", "cameraid", "cam"),
+    "stretch": ("stretch",),
 }
 REQUIRED = ("path", "person")
 TESTED = {"train": False, "training": False, "test": True, "testing": True}
@@ -67,7 +70,9 @@ def read_listing(table: Path) -> Listing:
                 f"{row.place}: version {cells['version']} is not {VERSION}: upgrade edgegait"
             )
         condition = CONDITIONS.get(plain(cells["condition"]), plain(cells["condition"]))
-        entry = Entry(path, person, _angle(row, "view"), condition, _angle(row, "estimated_view"))
+        view, estimated = _angle(row, "view"), _angle(row, "estimated_view")
+        place = plain(cells["site"]), plain(cells["camera"])
+        entry = Entry(path, person, view, condition, estimated, *place, _stretch(row))
         first, first_row = earlier.setdefault(path, (entry, row))
         if first != entry:
             raise InputError(f"{first_row.place} and {row.place} disagree about {cells['path']}")
@@ -99,3 +104,13 @@ def _angle(row: Row, column: str) -> int | None:
     if not number or abs(degrees := float(number[1].replace(",", "."))) > 360:
         raise InputError(f"{row.place}: the view must be 0 to 359 degrees, not {text!r}")
     return round(degrees) % 360
+
+
+def _stretch(row: Row) -> float:
+    text = plain(row.cells["stretch"])
+    if text in labels.NO_LABEL:
+        return 1.0
+    text = text.replace(",", ".")
+    if not (re.fullmatch(r"\d*\.?\d+", text) and 0.2 <= float(text) <= 5):
+        raise InputError(f"{row.place}: the stretch must be a number from 0.2 to 5, not {text!r}")
+    return float(text)

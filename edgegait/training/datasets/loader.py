@@ -11,13 +11,13 @@ import numpy as np
 from edgegait.config import Config
 from edgegait.errors import InputError
 from edgegait.files import atomic_path
-from edgegait.model.angles import angle_between
 from edgegait.training.datasets import skips
+from edgegait.training.datasets.cached_samples import cached_samples
 from edgegait.training.datasets.discovery import Found, discover, label_files, split_files
-from edgegait.training.datasets.energy_cache import EnergyCache, Record
+from edgegait.training.datasets.energy_cache import EnergyCache
 from edgegait.training.datasets.extraction import extract
 from edgegait.training.datasets.labels import Codes, genders, label_rows, read_split
-from edgegait.training.datasets.layouts import LAST_TRAINING_ID, Entry, is_ou_mvlp_test_id
+from edgegait.training.datasets.layouts import LAST_TRAINING_ID, is_ou_mvlp_test_id
 from edgegait.training.datasets.skips import Skip
 from edgegait.training.datasets.tables import plain
 from edgegait.training.progress import Progress, no_progress
@@ -55,6 +55,7 @@ class Dataset:
             "women": women,
             "men": men,
             "walks": len(self.samples),
+            "stills": int(self.samples.silhouettes[~self.samples.is_walk].sum()),
             "skipped": {why: len(items) for why, items in skips.grouped(self.skipped).items()},
             "skipped_list": str(self.skipped_list),
         }
@@ -67,15 +68,17 @@ def load(
     split: PathLike | bool = True,
     codes: Codes | None = None,
     config: Config | None = None,
+    teacher: PathLike | None = None,
     cache: PathLike | None = None,
     threads: int | None = None,
     progress: Progress = no_progress,
 ) -> Dataset:
-    """Read a folder, table or archive of labelled walks.
+    """Read a folder, table or archive of labelled walks or stills.
 
     split: a file like ID_list.csv; or True for the data's own split, or False for none.
     codes: what the values of an ambiguous gender column mean.
     config: the pipeline's settings, for clips.
+    teacher: the wheel of mediapipe 0.10.21, which outlines stills better than the cutter does.
     """
     data = Path(data)
     found, folder = discover(data, cache, progress)
@@ -88,9 +91,17 @@ def load(
 
     store = EnergyCache(folder)
     paths = [entry.path for entry in entries]
-    records = extract(paths, store, config=config, threads=threads, progress=progress)
+    records = extract(
+        paths,
+        store,
+        config=config,
+        stretches={entry.path: entry.stretch for entry in entries},
+        teacher=Path(teacher) if teacher else None,
+        threads=threads,
+        progress=progress,
+    )
     skipped += [skip for path in paths for skip in records[path].skipped]
-    samples = _samples(entries, records, female, store, found)
+    samples = cached_samples(entries, records, female, store, found)
     with atomic_path(listed := folder / "skipped.txt") as partial:
         lines = "".join(f"{why}\t{what}\n" for why, what in skipped)
         partial.write_text(lines, "utf-8", "surrogateescape")
@@ -98,7 +109,27 @@ def load(
         raise InputError(f"{data} has no usable walk: {'; '.join(skips.summary(skipped, data))}")
     tested = np.array([sides.get(person, False) for person in samples.person.tolist()])
     name = data.resolve().name
-    return Dataset(samples, name, found.layout, tested if tested.any() else None, skipped, listed)
+    layout = found.layout if samples.is_walk.any() else "a table of stills"
+    return Dataset(samples, name, layout, tested if tested.any() else None, skipped, listed)
+
+
+def join(parts: Sequence[Dataset]) -> Dataset:
+    """Several data sets as one. If any has a split, the people of the others all train."""
+    if len(parts) == 1:
+        return parts[0]
+    names = [part.name for part in parts]
+    names = [f"{one} {at}" if names.count(one) > 1 else one for at, one in enumerate(names, 1)]
+    samples = Samples.joined({name: part.samples for name, part in zip(names, parts, strict=True)})
+    sides = [np.zeros(len(p.samples), bool) if p.tested is None else p.tested for p in parts]
+    tested = np.isin(samples.person, samples.person[np.concatenate(sides)])
+    return Dataset(
+        samples,
+        " + ".join(names),
+        " + ".join(dict.fromkeys(part.layout for part in parts)),
+        tested if tested.any() else None,
+        [skip for part in parts for skip in part.skipped],
+        parts[0].skipped_list,
+    )
 
 
 def _label(
@@ -142,55 +173,3 @@ def _people(why: skips.Why, people: Iterable[str]) -> list[Skip]:
 
 def _examples(people: set[str]) -> str:
     return ", ".join(sorted(people)[:3]) + (", ..." if len(people) > 3 else "") or "nobody"
-
-
-def _samples(
-    entries: Sequence[Entry],
-    records: dict[str, Record],
-    female: dict[str, bool],
-    cache: EnergyCache,
-    found: Found,
-) -> Samples:
-    walks = [
-        (entry, row, view)
-        for entry in entries
-        for row, view in zip(
-            records[entry.path].rows, _views(entry, records[entry.path].views), strict=True
-        )
-    ]
-    samples = Samples(
-        person=np.array([entry.person for entry, _, _ in walks], str),
-        female=np.array([female[entry.person] for entry, _, _ in walks], bool),
-        view=np.array([view for _, _, view in walks], np.int16),
-        view_known=np.array([entry.view is not None for entry, _, _ in walks], bool),
-        condition=np.array([entry.condition for entry, _, _ in walks], str),
-        source=np.array([entry.path for entry, _, _ in walks], object),
-        digest=np.array(
-            [one for entry in entries for one in records[entry.path].digests], np.uint64
-        ),
-        rows=np.array([row for _, row, _ in walks], np.intp),
-        read=cache.read,
-        origin=found.origin,
-        simulated=found.simulated,
-    )
-    if (unknown := samples.view < 0).any():
-        from edgegait.model import Model
-
-        model = Model.load()
-        estimates = [
-            one for batch in samples[unknown].batches() for one in model.predict_many(batch)
-        ]
-        samples.view[unknown] = np.array([one.view for one in estimates])
-    return samples
-
-
-def _views(entry: Entry, tracked: Sequence[int | None]) -> list[int]:
-    """The angle of each of an entry's walks, or -1. `tracked` is the pipeline's, for a clip."""
-    view = entry.estimated_view if entry.view is None else entry.view
-    if view is None:
-        return [-1 if one is None else one for one in tracked]
-    if len(tracked) < 2:
-        return [view] * len(tracked)
-    # Someone who paces to and fro walks back at the opposite angle.
-    back = [one is not None and angle_between(one, view) > 90 for one in tracked]
-    return [(view + 180 * turned) % 360 for turned in back]

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-MIN_FRAMES = 10
+from edgegait.model.pooling import CYCLE_FRAMES
+
+MIN_FRAMES = CYCLE_FRAMES
 EXAMPLES = 3
 
 Why = Literal[
@@ -15,6 +17,7 @@ Why = Literal[
     "unreadable",
     "not_silhouettes",
     "no_walk",
+    "nobody",
     "in_company",
     "missing",
     "nameless",
@@ -31,6 +34,7 @@ WORDING: dict[Why, str] = {
     "unreadable": "unreadable files",
     "not_silhouettes": "folders whose pictures are not silhouettes",
     "no_walk": "clips with no whole gait cycle",
+    "nobody": "stills in which nobody was found",
     "in_company": "walks with someone else in view",
     "missing": "rows whose file is missing",
     "nameless": "rows with no person",

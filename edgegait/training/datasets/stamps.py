@@ -23,7 +23,8 @@ def file_state(status: os.stat_result) -> tuple[int, int, int]:
 def front_end_stamp() -> str:
     """Covers the pipeline's code, its native extensions and its networks' weights."""
     upstream = [path for path in PACKAGE.iterdir() if path.name not in DOWNSTREAM]
-    return _contents([*upstream, PACKAGE / "training/datasets", PACKAGE / "training/identity.py"])
+    own = ("datasets", "networks", "identity.py", "outlines.py")
+    return _contents([*upstream, *(PACKAGE / "training" / name for name in own)])
 
 
 def default_model_stamp() -> str:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from edgegait.model import Model
 from edgegait.model.boosters import TrainedModel
@@ -72,11 +72,11 @@ def score_recipe(
     train: Callable[[Samples, str], TrainedModel],
     name: str,
     base: Predictor | None = None,
-    folds: int | None = None,
+    folds: int | Literal["site"] | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> Experiment:
-    """Train and score on the data's split, or else by cross-validation.
+    """Train and score on the data's split, or else by cross-validation, by person or by site.
 
     People whom `base` trained on are not scored: a model adapted from it has seen them too.
     """
@@ -88,9 +88,18 @@ def score_recipe(
             logger.warning(
                 "not scoring walks that are copies of another person's: %d", copies.sum()
             )
-        model, samples, folds = None, samples[~copies], folds or FOLDS
-        outcome = cross_validate(samples, train, folds, seed, progress)
-        protocol = f"{min(folds, sum(samples.headcount()))}-fold cross-validation by person"
+        model, samples = None, samples[~copies]
+        if folds == "site":
+            masks = samples.site_folds()
+            protocol = f"each of {len(masks)} sites left out in turn"
+            if len(masks) < 2:
+                raise UnscorableError(
+                    "leaving a site out takes several data sets, or a table with a site column"
+                )
+        else:
+            masks = samples.folds(folds or FOLDS, seed)
+            protocol = f"{len(masks)}-fold cross-validation by person"
+        outcome = cross_validate(samples, train, masks, seed, progress)
     else:
         model = train(dataset.sides()[0], "Training")
         samples = strangers(samples, model, "the model", "not copies of their walks")

@@ -59,7 +59,8 @@ def summarise(
     estimated = metrics.breakdown(samples, outcome.estimated, seed)
     given = outcome.given and metrics.breakdown(samples, outcome.given, seed)
     if given:
-        for scores in (given["all"], *given["by_view"].values(), *given["by_condition"].values()):
+        groups = given["by_view"], given["by_condition"], given["by_site"]
+        for scores in (given["all"], *(one for group in groups for one in group.values())):
             scores["view_accuracy"] = None
     by_view = (given or estimated)["by_view"]
     ccrs = {view: ccr["value"] for view, scores in by_view.items() if (ccr := scores["ccr"])}

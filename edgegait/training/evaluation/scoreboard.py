@@ -35,7 +35,7 @@ def figure(scores: Mapping[str, Any], name: str, *, interval: bool = True) -> st
 def crowd(scores: Scores) -> str:
     women, men = scores["women"], scores["people"] - scores["women"]
     return (
-        f"{scores['walks']:,} walks by {women:,} {'woman' if women == 1 else 'women'} "
+        f"{scores['walks']:,} walks or sightings of {women:,} {'woman' if women == 1 else 'women'} "
         f"and {men:,} {'man' if men == 1 else 'men'}"
     )
 
@@ -51,7 +51,7 @@ def side_by_side(columns: Mapping[str, Scores]) -> Table:
 
 
 def tables(result: Result, *, narrow: bool) -> list[Table]:
-    """The overall scores, then each condition and angle. `narrow` fits 80 columns."""
+    """The overall scores, then each site, condition and angle. `narrow` fits 80 columns."""
     modes = {"Angle given": result["angle_given"], "Angle estimated": result["angle_estimated"]}
     shown = {title: breakdown for title, breakdown in modes.items() if breakdown}
     overall = side_by_side({title: breakdown["all"] for title, breakdown in shown.items()})
@@ -78,7 +78,7 @@ def _paired(difference: Difference) -> Table:
 
 
 def _groups(title: str, breakdown: Breakdown, narrow: bool) -> Table:
-    groups = [*breakdown["by_condition"].items()]
+    groups = [*breakdown["by_site"].items(), *breakdown["by_condition"].items()]
     groups += [(f"{view}°", scores) for view, scores in breakdown["by_view"].items()]
     keys = [key for key in NAMES if figure(breakdown["all"], key) != "-"]
     if narrow and "answered_balanced_accuracy" in keys:

@@ -29,8 +29,12 @@ def grow(
     weight: NDArray[Any] | None = None,
     base: xgboost.Booster | None = None,
     width: int | None = None,
+    start: NDArray[np.float32] | None = None,
 ) -> xgboost.Booster:
-    """A new forest, or a copy of `base` with more trees. New trees see `width` features."""
+    """A new forest, or a copy of `base` with more trees. New trees see `width` features.
+
+    They correct the margins of `base`, or else those in `start`.
+    """
     settings = {
         "max_depth": boosting.max_depth,
         "learning_rate": boosting.learning_rate,
@@ -39,7 +43,7 @@ def grow(
         "nthread": 1,
         **parameters,
     }
-    start = None if base is None else margins(base, features)
+    start = start if base is None else margins(base, features)
     matrix = xgboost.QuantileDMatrix(
         np.ascontiguousarray(features[:, :width]),
         target,

@@ -17,22 +17,30 @@ TARGET_ACCURACY = 0.97
 MIN_ANSWERED = 0.80
 NARROWEST_BAND = (0.3, 0.7)
 BAND_EDGES = np.arange(70, 91) / 100
-# The manifest's own calibration counts as much as this many people.
+# The model's own calibration counts as much as this many people.
 PRIOR_PEOPLE = 1.0
 
 
-def calibrated(manifest: Manifest, held_out: Samples, margins: NDArray[np.float32]) -> Manifest:
-    """Platt scaling. The evidence is counted in people, as one person's walks err together."""
+def platt_line(
+    held_out: Samples, margins: NDArray[np.float32], own: tuple[float, float]
+) -> tuple[float, float]:
+    """Platt's slope and offset. The evidence is counted in people, whose walks err together."""
     weight = even_weights(held_out.female)
     sign = np.where(held_out.female, 1, -1)
     people = 2 * min(held_out.headcount())
-    prior = np.array([manifest.slope, manifest.offset])
+    prior = np.array(own)
 
     def loss(line: NDArray[np.float64]) -> float:
         surprise = -np.mean(weight * log_expit(sign * (line[0] * margins + line[1])))
         return float(people * surprise + PRIOR_PEOPLE * np.sum((line - prior) ** 2) / 8)
 
     slope, offset = minimize(loss, prior, bounds=[(0.05, None), (None, None)]).x.round(4).tolist()
+    return slope, offset
+
+
+def calibrated(manifest: Manifest, held_out: Samples, margins: NDArray[np.float32]) -> Manifest:
+    """The manifest with the calibration and the band that these GEIs' margins call for."""
+    slope, offset = platt_line(held_out, margins, (manifest.slope, manifest.offset))
     normal = ~np.isin(held_out.condition, ["bag", "coat"])
     if len(set(held_out.female[normal])) < 2:
         normal[:] = True

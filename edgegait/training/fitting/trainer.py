@@ -1,4 +1,4 @@
-"""Fitting a model to labelled GEIs."""
+"""Fitting a model to labelled walks and stills."""
 
 import dataclasses
 from collections.abc import Callable, Sequence
@@ -18,20 +18,85 @@ from edgegait.training.fitting.calibration import NARROWEST_BAND, calibrated
 from edgegait.training.fitting.gender_forests import gender_forests
 from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.shared_forests import shared_forests
+from edgegait.training.fitting.silhouette_forests import silhouette_forests
 from edgegait.training.progress import Progress, no_progress
-from edgegait.training.recipes import Recipe
+from edgegait.training.recipes import Recipe, SilhouetteRecipe
 from edgegait.training.samples import BATCH, Samples, Selection
+
+# The share of an answer that the GEI takes, where its forests learned from the same walks as the
+# silhouettes' did, and where they come from another model, which knows few real people.
+OWN_GAIT_SHARE, BORROWED_GAIT_SHARE = 0.5, 0.1
 
 
 def fit(
     samples: Samples,
     recipe: Recipe,
     *,
+    gait: TrainedModel | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = no_progress,
 ) -> TrainedModel:
-    """Fit every forest, then calibrate on folds of people that were held out for it."""
+    """Fit every forest, then calibrate on folds of people that were held out for it.
+
+    The GEI forests are taken from `gait` if that is given, and from the simulated model if there
+    are only stills.
+    """
+    require_both_genders(samples)
+    walks = samples[samples.is_walk]
+    if not recipe.silhouettes and not len(walks):
+        raise ModelError(
+            f"cannot train: the {recipe.name} preset needs walks, and these are stills"
+        )
+    if gait or (recipe.silhouettes and has_both(samples.outlined()) and not has_both(walks)):
+        gait = gait or TrainedModel.load("simulated")
+        provenance = {"recipe": recipe.name, "seed": seed}
+        manifest = dataclasses.replace(
+            gait.manifest, pooling=None, provenance=provenance, scores={}
+        )
+        model, share = TrainedModel(manifest, gait.gait_forests), BORROWED_GAIT_SHARE
+    else:
+        model, share = _fit_gait(walks, recipe, seed, threads, progress), OWN_GAIT_SHARE
+    if not (recipe.silhouettes and has_both(samples.outlined())):
+        return model
+    folds = recipe.calibration_folds
+    return with_silhouettes(
+        model, samples, recipe.silhouettes, folds, share, seed, threads, progress
+    )
+
+
+def with_silhouettes(
+    model: TrainedModel,
+    samples: Samples,
+    recipe: SilhouetteRecipe,
+    fold_count: int,
+    gait_share: float,
+    seed: int,
+    threads: int | None,
+    progress: Progress,
+) -> TrainedModel:
+    """The model with forests for single silhouettes, or with more trees in those that it has."""
+    samples, pooling = samples.outlined(), model.manifest.pooling
+    folds = calibration_folds(samples, fold_count, seed)
+    base = (pooling, model.silhouette_forests) if pooling else None
+    pooling, forests = silhouette_forests(samples, recipe, folds, seed, threads, progress, base)
+    pooling = dataclasses.replace(pooling, gait_share=gait_share)
+    manifest = dataclasses.replace(samples.remembered(model.manifest), pooling=pooling)
+    return TrainedModel(manifest, [*model.gait_forests, *forests])
+
+
+def has_both(samples: Samples) -> bool:
+    return all(samples.headcount())
+
+
+def masks_of(walks: Samples) -> str:
+    """The kind of silhouette that most of these GEIs were made of."""
+    return "cutter" if walks.by_cutter.mean() > 0.5 else "mixture"
+
+
+def _fit_gait(
+    samples: Samples, recipe: Recipe, seed: int, threads: int | None, progress: Progress
+) -> TrainedModel:
     manifest = Manifest(
         model_angles(samples, recipe),
         recipe.blocks,
@@ -39,6 +104,7 @@ def fit(
         recipe.blend,
         provenance={"recipe": recipe.name, "seed": seed},
         band=NARROWEST_BAND if recipe.calibration_folds else (0.5, 0.5),
+        silhouettes=masks_of(samples),
     )
     folds = calibration_folds(samples, recipe.calibration_folds, seed)
     jobs: list[Callable[[np.random.Generator], Forests]] = [

@@ -14,6 +14,7 @@ from edgegait.model.angles import angle_between
 from edgegait.simulation import Person, Scene, Walker
 from edgegait.training.datasets import load
 from edgegait.training.datasets.collector import Collector
+from edgegait.training.outlines import companion
 
 LEFT, RIGHT = (-2.2, 5.5), (2.2, 5.5)
 
@@ -39,16 +40,18 @@ def rows(folder):
         return list(csv.DictReader(file))
 
 
-def test_walks_are_stored_as_geis_and_nothing_else(pacing, tmp_path, printed):
+def test_walks_are_stored_as_geis_and_silhouettes_and_nothing_else(pacing, tmp_path, printed):
     folder = tmp_path / "walks"
     lines = printed("collect", pacing, "--person", "Zoë 1", "--gender", "F", "-o", folder)
     files = {path for path in folder.rglob("*") if path.is_file()}
-    assert files == {folder / "walks.csv", *(Path(line["path"]) for line in lines)}
+    geis = [Path(line["path"]) for line in lines]
+    assert files == {folder / "walks.csv", *geis, *map(companion, geis)}
     assert folder.stat().st_mode & 0o077 == 0
     samples = load(folder).samples
     assert (set(samples.person), samples.female.all()) == ({"zoë 1"}, True)
     assert (angle_between(samples.view, [90, 270, 90, 270]) < 45).all()
     assert not samples.view_known.any()
+    assert (samples.silhouettes >= 5).all()
 
 
 def test_a_listed_clip_gives_what_collect_gives(pacing, tmp_path, printed):

@@ -1,0 +1,122 @@
+"""From a photograph of one person to silhouettes, as the device would have cut them."""
+
+import threading
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+import cv2
+import numpy as np
+
+from edgegait._native import kernels
+from edgegait._native.scene import describe_pixels
+from edgegait.energy import Silhouettes, aligned
+from edgegait.extras import require
+from edgegait.frame import Pixels
+from edgegait.people.cutter import COLUMNS, MARGIN, ROWS, SIDE_MARGIN, Cutter, Outline
+from edgegait.training.networks import scenery, sprites
+from edgegait.training.networks.stage import Place, Stage
+from edgegait.training.outlines import NO_VIEW, Outlines
+
+if TYPE_CHECKING:
+    from edgegait.training.networks.teacher import Lesson
+
+TALL = 208
+# For each filming of a still, whether it keeps its own surroundings.
+FILMINGS = (False, False, True)
+LEAST_WHOLE = 0.6
+_BACKGROUNDS = 60
+
+
+class _Guess(NamedTuple):
+    """As the teacher's `Lesson`."""
+
+    picture: Pixels
+    cover: Pixels
+    view: int = NO_VIEW
+
+
+class Outliner(threading.local):
+    """`teacher` is the wheel of mediapipe 0.10.21. Without it, the cutter does the outlining."""
+
+    def __init__(self, teacher: Path | None) -> None:
+        self._cutter, self._kernels = Cutter(), kernels.table()
+        self._outline = self._guess
+        if teacher:
+            require("networks", "ai_edge_litert")
+            from edgegait.training.networks.teacher import Teacher
+
+            self._outline = Teacher(teacher).outline  # type: ignore[assignment]
+
+    def __call__(self, still: Pixels, stretch: float, seed: int) -> Outlines | None:
+        """None if nobody is found who fills at least half of the still's height."""
+        lesson, silhouettes = self._outline(still, stretch), Silhouettes()
+        if silhouettes.add(lesson.cover > 127) < TALL / 2:
+            return None
+        rng, sprite = np.random.default_rng(seed), sprites.from_lesson(cast("Lesson", lesson))
+        pictures = [silhouettes.latest]
+        for in_context in FILMINGS:
+            outline = self._cut(*_filmed(sprite, in_context, rng))
+            if outline.whole >= LEAST_WHOLE:
+                pictures.append(aligned(self._kernels, outline.silhouette))
+        views = np.full(len(pictures), lesson.view, np.int16)
+        return Outlines(np.array(pictures), views, np.arange(len(pictures)) > 0)
+
+    def _cut(self, picture: Pixels, background: Pixels) -> Outline:
+        size = COLUMNS, ROWS
+        film = [
+            cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (picture, background)
+        ]
+        planes = np.empty((ROWS * COLUMNS, 5), np.float32)
+        describe_pixels(np.dstack(film).astype(np.uint8).reshape(-1, 6), planes)
+        crop = 0, 0, picture.shape[1], picture.shape[0]
+        return self._cutter.outline(planes.T.reshape(5, ROWS, COLUMNS).copy(), crop)
+
+    def _guess(self, still: Pixels, stretch: float) -> _Guess:
+        """The cutter needs a background: paint out a likely body, cut, and paint out the result."""
+        width = int(np.clip(still.shape[1] * stretch * TALL / still.shape[0], 16, 256))
+        picture = cv2.resize(still, (width, TALL), interpolation=cv2.INTER_AREA).astype(np.uint8)
+        cover = np.zeros((TALL, width), np.uint8)
+        cv2.ellipse(cover, (width // 2, TALL // 2), (min(40, width // 2), 104), 0, 0, 360, 255, -1)
+        rows, columns = round(0.05 * TALL), max(round(0.55 * TALL) - width, 0) // 2
+        for _ in range(2):
+            hole = cv2.dilate(cover, np.ones((5, 5), np.uint8)).astype(np.uint8)
+            sprite = sprites.from_lesson(cast("Lesson", _Guess(picture, hole)))
+            assert sprite.behind is not None
+            yuv, behind = sprite.pixels[..., :3], sprite.behind[..., :3]
+            padded = np.pad(behind, ((rows, rows), (columns, columns), (0, 0)), "edge")
+            window, whole = np.s_[rows:-rows, columns : columns + width], padded.copy()
+            whole[window] = yuv
+            cells = self._cut(whole, padded).cells.reshape(2, 2, ROWS // 2, COLUMNS // 2)
+            logits = cv2.resize(cells.transpose(2, 0, 3, 1).reshape(ROWS, -1), whole.shape[1::-1])
+            cover = (127.5 + 127.5 * np.tanh(logits[window] / 2)).astype(np.uint8)
+            if cover.max() <= 127:
+                break
+        return _Guess(picture, cover)
+
+
+def _filmed(
+    sprite: sprites.Sprite, in_context: bool, rng: np.random.Generator
+) -> tuple[Pixels, Pixels]:
+    """A crop about the person, loosely placed as the finder's are, and its background."""
+    tall = ROWS / MARGIN * np.exp(rng.normal(0, 0.04))
+    width = int(np.clip(SIDE_MARGIN * tall * sprite.box[2] / sprite.box[3], COLUMNS, 120))
+    x, middle = rng.normal((width / 2, ROWS / 2), (2, 1.6))
+    place = Place(x, middle - tall / 2, tall, rng.choice([-1, 1]), rng.normal(0, 0.02))
+    stage = Stage(rng, _backgrounds()[rng.integers(_BACKGROUNDS)], ROWS, width)
+    if not in_context and rng.random() < 0.4:
+        squash = rng.choice([-1, 1]) * rng.uniform(0.06, 0.5)
+        shadow = stage.layer(sprite, place._replace(lean=rng.normal(0, 0.7)), squash=squash)
+        stage.darken(shadow, rng.uniform(0.1, 0.7))
+    stage.enter(sprite, place, in_context=in_context)
+    film = stage.filmed(rng.choice([0.25, 0.5, 0.8]))
+    return film[..., :3], film[..., 3:]
+
+
+@cache
+def _backgrounds() -> list[Pixels]:
+    rng = np.random.default_rng(0)
+    grain = 128 + scenery.mottle(rng, (scenery.SIDE, scenery.SIDE), 4)[..., None] * (40, 4, 4)
+    return [
+        scenery.background(rng, [grain.clip(0, 255).astype(np.uint8)]) for _ in range(_BACKGROUNDS)
+    ]
