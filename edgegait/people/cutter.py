@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from edgegait._native.people import Tracer
-from edgegait._native.scene import Foreground
+from edgegait._native.scene import Foreground, describe_pixels
 from edgegait.events import Corners
-from edgegait.people.network import Floats, shipped
+from edgegait.frame import Pixels
+from edgegait.people.network import Floats, Network
 
 CROP_SHAPE = ROWS, COLUMNS = 96, 48
 # The crop's height over the box's, and its least width over the box's.
@@ -33,7 +34,7 @@ class Outline(NamedTuple):
     whole: float
     upper: float
     stature: float
-    cells: Floats
+    logits: Floats
 
     @property
     def scale(self) -> float:
@@ -43,9 +44,9 @@ class Outline(NamedTuple):
 
 class Cutter:
     def __init__(self) -> None:
-        self._network = shipped("cutter")
+        self._network = Network("cutter")
         self._tracer = Tracer()
-        self._planes = np.empty((5, *CROP_SHAPE), np.float32)
+        self._planes = np.empty((*CROP_SHAPE, 5), np.int8)
         self.multiply_adds = 0
 
     def cut(self, scene: Foreground, box: Corners) -> Outline:
@@ -54,15 +55,20 @@ class Cutter:
         wide = min(max(tall * COLUMNS / ROWS, SIDE_MARGIN * (x1 - x0)), 4 * tall)
         crop = x - wide / 2, y - tall / 2, x + wide / 2, y + tall / 2
         scene.sample(crop, self._planes)
-        return self.outline(self._planes, crop)
+        return self._outline(crop)
 
-    def outline(self, planes: Floats, crop: Corners) -> Outline:
-        """Cut from planes that show `crop` of a picture."""
-        cells, verdicts = self._network(planes)
+    def cut_film(self, film: Pixels, crop: Corners) -> Outline:
+        """Cut from `crop` of a picture as (96, 48, 6) bytes: its Y, U, V and its background's."""
+        describe_pixels(film.reshape(-1, 6), self._planes.reshape(-1, 5))
+        return self._outline(crop)
+
+    def _outline(self, crop: Corners) -> Outline:
+        mask, verdicts = self._network(self._planes)
+        mask = mask[..., 0]
         self.multiply_adds += MULTIPLY_ADDS
-        *logits, stature = verdicts.tolist()
+        *logits, stature = verdicts[0, 0].tolist()
         widen = (crop[2] - crop[0]) / COLUMNS / ((crop[3] - crop[1]) / ROWS)
-        silhouette = self._tracer.trace(cells, widen)
+        silhouette = self._tracer.trace(mask, widen)
         presence, whole, upper = (bool(silhouette) * (1 + math.tanh(x / 2)) / 2 for x in logits)
         stature = SILHOUETTE_ROWS * math.exp(min(max(stature, -1), 2))
-        return Outline(silhouette, crop, presence, whole, upper, stature, cells)
+        return Outline(silhouette, crop, presence, whole, upper, stature, mask)

@@ -7,7 +7,7 @@ import numpy as np
 from edgegait._native.people import read_boxes, without_doubles
 from edgegait._native.scene import Foreground
 from edgegait.events import Corners
-from edgegait.people.network import shipped
+from edgegait.people.network import Network
 from edgegait.people.windows import Window
 
 LEAST_SCORE = 0.12
@@ -16,14 +16,14 @@ MULTIPLY_ADDS_A_PIXEL = 1_345
 
 class Finder:
     def __init__(self) -> None:
-        self._network = shipped("finder")
+        self._network = Network("finder")
         self.multiply_adds = 0
 
     def find(self, scene: Foreground, windows: Iterable[Window]) -> list[tuple[float, Corners]]:
         """Scores and boxes, best first."""
         found = []
         for corners, rows, columns in windows:
-            planes = np.empty((48, rows // 4, columns // 4), np.float32)
+            planes = np.empty((rows // 4, columns // 4, 48), np.int8)
             scene.sample(corners, planes)
             found += read_boxes(self._network(planes)[0], corners, LEAST_SCORE)
             self.multiply_adds += MULTIPLY_ADDS_A_PIXEL * rows * columns

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from edgegait.frame import Pixels
-from edgegait.people.cutter import COLUMNS, ROWS, Outline
+from edgegait.people.cutter import Outline
 from edgegait.people.network import Floats
 
 # What a pixel's being changed or unchanged adds to the cutter's logit.
@@ -17,8 +17,7 @@ def people_mask(changed: Pixels, outlines: Iterable[Outline], aspect: float) -> 
     mask = np.zeros_like(changed)
     for outline in outlines:
         x0, y0, x1, y1 = outline.crop
-        logits = outline.cells.reshape(2, 2, ROWS // 2, COLUMNS // 2).transpose(2, 0, 3, 1)
-        rows, logits = _stretched(logits.reshape(ROWS, COLUMNS), y0, y1, mask.shape[0])
+        rows, logits = _stretched(outline.logits, y0, y1, mask.shape[0])
         columns, logits = _stretched(logits.T, x0 / aspect, x1 / aspect, mask.shape[1])
         lean = np.where(changed[rows, columns], np.float32(CHANGED), np.float32(UNCHANGED))
         mask[rows, columns][logits.T + lean > 0] = 255

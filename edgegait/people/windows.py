@@ -13,6 +13,8 @@ MOST_SIDE = 1024
 WHOLE_PIXELS = 52_000
 # A window is reduced less than that if the people in it would be shorter than this.
 WANTED_HEIGHT = 34
+# And more if they would be taller than this, which the finder would box in parts.
+TALLEST_HEIGHT = 70
 _MARGIN = 7
 
 
@@ -75,8 +77,11 @@ def _window(
     x0, y0, x1, y1 = max(area[0], 0), max(area[1], 0), min(area[2], width), min(area[3], height)
     tallest = max(member.height for member in members)
     shortest = min([tallest, *(member.height for member in members if member.is_person)])
+    nearest = max((member.height for member in members if member.is_person), default=0)
     scale = max(
-        min(shortest / WANTED_HEIGHT, coarsest), _scale_for((x1 - x0) * (y1 - y0)), coarsest / 3
+        min(shortest / WANTED_HEIGHT, max(coarsest, nearest / TALLEST_HEIGHT)),
+        _scale_for((x1 - x0) * (y1 - y0)),
+        coarsest / 3,
     )
     x0, x1, columns = _span(x0, x1, width, scale)
     y0, y1, rows = _span(y0, y1, height, scale)

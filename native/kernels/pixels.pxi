@@ -6,13 +6,13 @@
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport lrint, lrintf
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int16_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from edgegait._native.common cimport Bits, count_bits
 from edgegait._native.planes cimport (
-    FRACTION, FULL_WEIGHT, HALF_TILE, MOST_SAMPLES, MOST_TILES, TILE, Changes, Kernels, Modes,
-    Planes, Strided, chroma_change, chroma_level, luma_change, luma_level
+    FOLDED_PLANES, FRACTION, FULL_WEIGHT, HALF_TILE, MOST_SAMPLES, MOST_TILES, PLANES, TILE,
+    Changes, Kernels, Modes, Planes, Strided, chroma_change, level_of, luma_change
 )
 from edgegait._native.shapes cimport (
     GEI_HEIGHT, GEI_PIXELS, GEI_WIDTH, MAX_SIDE, Box, EnergySum, Rect, Run, bounds_of

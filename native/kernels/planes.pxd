@@ -3,7 +3,7 @@
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.math cimport fabsf
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int16_t, uint8_t
+from libc.stdint cimport int8_t, int16_t, uint8_t
 
 from edgegait._native.common cimport Bits
 from edgegait._native.shapes cimport Box, EnergySum, Run
@@ -18,6 +18,9 @@ cdef enum:
     FULL_WEIGHT = 4096
     # The longest row of a network's input.
     MOST_SAMPLES = 1024
+    # The bytes of a pixel, and of a folded cell, as the networks take them.
+    PLANES = 5
+    FOLDED_PLANES = 48
 
 
 cdef struct Strided:
@@ -75,8 +78,8 @@ cdef struct Kernels:
     void (*learn)(Planes*, const Bits*, int, int) noexcept nogil
     void (*seed)(Planes*) noexcept nogil
     void (*expose)(Planes*, int, int) noexcept nogil
-    void (*sample)(const Planes*, Box, int, int, float*) noexcept nogil
-    void (*sample_folded)(const Planes*, Box, int, int, float*) noexcept nogil
+    void (*sample)(const Planes*, Box, int, int, int8_t*) noexcept nogil
+    void (*sample_folded)(const Planes*, Box, int, int, int8_t*) noexcept nogil
     void (*align)(const Run*, int, int, uint8_t*) noexcept nogil
     void (*accumulate)(EnergySum*, const uint8_t*) noexcept nogil
 
@@ -92,17 +95,17 @@ cdef inline int chroma_index(const Planes* planes, int x, int y) noexcept nogil:
 
 # Pixels as the networks take them. Changes are squashed, so that dark scenes look like others.
 
-cdef inline float luma_level(float y) noexcept nogil:
-    return (y - 128) * <float>(1.0 / 64)
+cdef inline int8_t signed_byte(float value) noexcept nogil:
+    return <int>(value + <float>128.5) - 128
 
 
-cdef inline float chroma_level(float chroma) noexcept nogil:
-    return (chroma - 128) * <float>(1.0 / 24)
+cdef inline int8_t level_of(float value) noexcept nogil:
+    return signed_byte(value - 128)
 
 
-cdef inline float luma_change(float change) noexcept nogil:
-    return 2 * change / (fabsf(change) + 16)
+cdef inline int8_t luma_change(float change) noexcept nogil:
+    return signed_byte(127 * change / (fabsf(change) + 16))
 
 
-cdef inline float chroma_change(float u, float v) noexcept nogil:
-    return 2 * (fabsf(u) + fabsf(v)) / (fabsf(u) + fabsf(v) + 12)
+cdef inline int8_t chroma_change(float u, float v) noexcept nogil:
+    return signed_byte(127 * (fabsf(u) + fabsf(v)) / (fabsf(u) + fabsf(v) + 12))

@@ -28,7 +28,8 @@ cdef void plan_columns(
         at = min(max(at, 0), width - 1 - span - <float>0.01)
         plan.left[x], plan.toward_right[x] = <int>at * channels, at - <int>at
     plan.first, plan.taps, plan.gap = plan.left[0], taps, gap * channels
-    plan.count, plan.unit = plan.left[count - 1] - plan.first + 2 * channels, 1.0 / ROW_WEIGHT / taps
+    plan.count = plan.left[count - 1] - plan.first + 2 * channels
+    plan.unit = 1.0 / ROW_WEIGHT / taps
     for x in range(count):
         plan.left[x] -= plan.first
 
@@ -90,7 +91,7 @@ cdef inline void interpolate_chroma(
 
 cdef void sample_luma(
     const Planes* planes, const Columns* plan, int count, float centre, float scale,
-    float* level, float* change,
+    int8_t* level, int8_t* change,
 ) noexcept nogil:
     cdef uint16_t[MAX_SIDE + TILE] sums
     cdef float[2][MOST_SAMPLES] y
@@ -102,12 +103,12 @@ cdef void sample_luma(
         )
         interpolate(sums, plan, count, y[x])
     for x in range(count):
-        level[x], change[x] = luma_level(y[0][x]), luma_change(y[0][x] - y[1][x])
+        level[x], change[x] = level_of(y[0][x]), luma_change(y[0][x] - y[1][x])
 
 
 cdef void sample_chroma(
     const Planes* planes, const Columns* plan, int count, float centre, float scale,
-    float* u_level, float* v_level, float* change,
+    int8_t* u_level, int8_t* v_level, int8_t* change,
 ) noexcept nogil:
     cdef uint16_t[MAX_SIDE + TILE] sums
     cdef float[2][MOST_SAMPLES] u, v
@@ -123,73 +124,62 @@ cdef void sample_chroma(
         )
         interpolate_chroma(sums, plan, count, u[x], v[x])
     for x in range(count):
-        u_level[x], v_level[x] = chroma_level(u[0][x]), chroma_level(v[0][x])
+        u_level[x], v_level[x] = level_of(u[0][x]), level_of(v[0][x])
         change[x] = chroma_change(u[0][x] - u[1][x], v[0][x] - v[1][x])
 
 
 cdef void sample(
-    const Planes* planes, Box window, int rows, int columns, float* out
+    const Planes* planes, Box window, int rows, int columns, int8_t* out
 ) noexcept nogil:
     """Write Y, U, V and the changes of luma and of chroma. What lies outside the picture is 0."""
     cdef float across = (window.x1 - window.x0) / columns, down = (window.y1 - window.y0) / rows
     cdef int first = <int>min(max(<float>0.5 - window.x0 / across, 0), columns)
     cdef int end = <int>min(max(<float>0.5 + (planes.width - window.x0) / across, 0), columns)
-    cdef int count = end - first, size = rows * columns, y
+    cdef ptrdiff_t count = end - first, x, y, k
     cdef float start = window.x0 + first * across, centre
+    cdef int8_t[PLANES][MOST_SAMPLES] lines
     cdef Columns luma, chroma
-    cdef float* at
-    memset(out, 0, 5 * size * sizeof(float))
+    memset(out, 0, PLANES * rows * columns)
     if count <= 0:
         return
     plan_columns(&luma, start, across, count, planes.width, 1)
     plan_columns(&chroma, start / 2, across / 2, count, (planes.width + 1) // 2, 2)
     for y in range(rows):
-        centre, at = window.y0 + (y + <float>0.5) * down, out + y * columns + first
+        centre = window.y0 + (y + <float>0.5) * down
         if 0 <= centre < planes.height:
-            sample_luma(planes, &luma, count, centre, down, at, at + 3 * size)
-            sample_chroma(planes, &chroma, count, centre, down, at + size, at + 2 * size, at + 4 * size)
-
-
-cdef inline void fold_columns(Columns* plan, int cells, int side) noexcept nogil:
-    """Reorder a plan so that each column of a cell comes out as a row of its own."""
-    cdef Columns straight = plan[0]
-    cdef int cell, k
-    for k in range(side):
-        for cell in range(cells):
-            plan.left[k * cells + cell] = straight.left[cell * side + k]
-            plan.toward_right[k * cells + cell] = straight.toward_right[cell * side + k]
+            sample_luma(planes, &luma, count, centre, down, lines[0], lines[3])
+            sample_chroma(planes, &chroma, count, centre, down, lines[1], lines[2], lines[4])
+            for x in range(count):
+                for k in range(PLANES):
+                    out[(y * columns + first + x) * PLANES + k] = lines[k][x]
 
 
 cdef void sample_folded(
-    const Planes* planes, Box window, int rows, int columns, float* out
+    const Planes* planes, Box window, int rows, int columns, int8_t* out
 ) noexcept nogil:
-    """Write 48 planes of cells: 4x4 of Y and of its change, 2x2 of U, V and their change, zeros."""
+    """Write each cell's 4x4 of Y and of its change, its 2x2 of U, V and their change, and zeros."""
     cdef float across = (window.x1 - window.x0) / columns, down = (window.y1 - window.y0) / rows
-    cdef float[3][MOST_SAMPLES] lines
+    cdef int8_t[8][MOST_SAMPLES] lumas
+    cdef int8_t[6][MOST_SAMPLES] chromas
     cdef Columns luma, chroma
-    cdef int size = rows * columns, y, k, part
-    cdef size_t length = columns * sizeof(float)
+    cdef ptrdiff_t x, y, k
     cdef float centre
     plan_columns(&luma, window.x0, across / 4, 4 * columns, planes.width, 1)
     plan_columns(&chroma, window.x0 / 2, across / 4, 2 * columns, (planes.width + 1) // 2, 2)
-    fold_columns(&luma, columns, 4)
-    fold_columns(&chroma, columns, 2)
-    for y in range(4 * rows):
-        centre = window.y0 + (y + <float>0.5) * down / 4
-        sample_luma(planes, &luma, 4 * columns, centre, down / 4, lines[0], lines[1])
-        for part in range(2):
-            for k in range(4):
-                memcpy(
-                    out + (16 * part + y % 4 * 4 + k) * size + y // 4 * columns,
-                    &lines[part][k * columns], length,
-                )
-    for y in range(2 * rows):
-        centre = window.y0 + (y + <float>0.5) * down / 2
-        sample_chroma(planes, &chroma, 2 * columns, centre, down / 2, lines[0], lines[1], lines[2])
-        for part in range(3):
-            for k in range(2):
-                memcpy(
-                    out + (32 + 4 * part + y % 2 * 2 + k) * size + y // 2 * columns,
-                    &lines[part][k * columns], length,
-                )
-    memset(out + 44 * size, 0, 4 * size * sizeof(float))
+    for y in range(rows):
+        for k in range(4):
+            centre = window.y0 + (4 * y + k + <float>0.5) * down / 4
+            sample_luma(planes, &luma, 4 * columns, centre, down / 4, lumas[k], lumas[4 + k])
+        for k in range(2):
+            centre = window.y0 + (2 * y + k + <float>0.5) * down / 2
+            sample_chroma(
+                planes, &chroma, 2 * columns, centre, down / 2,
+                chromas[k], chromas[2 + k], chromas[4 + k],
+            )
+        for x in range(columns):
+            for k in range(8):
+                memcpy(out + 4 * k, &lumas[k][4 * x], 4)
+            for k in range(6):
+                memcpy(out + 32 + 2 * k, &chromas[k][2 * x], 2)
+            memset(out + 44, 0, 4)
+            out += FOLDED_PLANES

@@ -10,34 +10,34 @@ cdef enum:
 cdef float SAME_PERSON = 0.55
 
 
-def read_boxes(const float[:, :, :] cells not None, window, float least_score):
+def read_boxes(const float[:, :, ::1] cells not None, window, float least_score):
     """The score and box of each peak of the finder's heat, in the picture that `window` is of."""
-    cdef int rows = cells.shape[1], columns = cells.shape[2], x, y, dx, dy, k
+    cdef int rows = cells.shape[0], columns = cells.shape[1], x, y, dx, dy, k
     cdef float least = logf(least_score / (1 - least_score)), heat, weight, total
     cdef float[4] sums
     cdef Box area
     area.x0, area.y0, area.x1, area.y1 = window
-    if cells.shape[0] != 5:
-        raise ValueError("expected (5, rows, columns) floats")
+    if cells.shape[2] != 5:
+        raise ValueError("expected (rows, columns, 5) floats")
     cdef float wide = (area.x1 - area.x0) / columns, tall = (area.y1 - area.y0) / rows
     found = []
     for y in range(rows):
         for x in range(columns):
-            heat = cells[0, y, x]
+            heat = cells[y, x, 0]
             if not heat > least:
                 continue
             total = sums[0] = sums[1] = sums[2] = sums[3] = 0
             for dy in range(max(y - 1, 0), min(y + 2, rows)):
                 for dx in range(max(x - 1, 0), min(x + 2, columns)):
-                    if cells[0, dy, dx] > heat:
+                    if cells[dy, dx, 0] > heat:
                         total = -INFINITY
                     # The warm cells beside a peak saw the same person.
-                    weight = expf(2 * min(cells[0, dy, dx] - heat, 0))
+                    weight = expf(2 * min(cells[dy, dx, 0] - heat, 0))
                     total += weight
                     for k in range(4):
                         sums[k] += weight * (
                             (dy if k % 2 else dx) + 0.5
-                            + (k // 2 * 2 - 1) * expf(min(cells[1 + k, dy, dx], 7)) / CELL
+                            + (k // 2 * 2 - 1) * expf(min(cells[dy, dx, 1 + k], 7)) / CELL
                         )
             if total > 0:
                 found.append((
@@ -82,25 +82,23 @@ cdef class Tracer:
         self.arena = Arena()
         self.blobs = new_blobs(self.arena, CROP_COLUMNS + 2, 2 * FINENESS * CROP_ROWS)
 
-    def trace(self, const float[:, :, :] cells not None, float widen):
+    def trace(self, const float[:, ::1] logits not None, float widen):
         """The runs where the logits are positive. A crop's column is `widen` of its rows wide."""
-        cdef float[CROP_ROWS][CROP_COLUMNS] logits
         cdef float[CROP_COLUMNS + 1] line
         cdef Run* runs = self.blobs.found
         cdef int x, y, upper, count = 0, start = 0, edge
         cdef float at, before
-        if (cells.shape[0], 2 * cells.shape[1], 2 * cells.shape[2]) != (4, CROP_ROWS, CROP_COLUMNS):
-            raise ValueError("expected (4, 48, 24) floats")
+        cdef const float* row
+        if logits.shape[0] != CROP_ROWS or logits.shape[1] != CROP_COLUMNS:
+            raise ValueError("expected (96, 48) floats")
         if not 0 < widen <= 64:
             raise ValueError("a crop's columns may be at most 64 times as wide as its rows")
-        for y in range(CROP_ROWS):
-            for x in range(CROP_COLUMNS):
-                logits[y][x] = cells[y % 2 * 2 + x % 2, y // 2, x // 2]
         for y in range(FINENESS * CROP_ROWS):
             at = min(max((y + 0.5) / FINENESS - 0.5, 0), CROP_ROWS - 1.001)
             upper = <int>at
+            row = &logits[upper, 0]
             for x in range(CROP_COLUMNS):
-                line[x] = logits[upper][x] + (at - upper) * (logits[upper + 1][x] - logits[upper][x])
+                line[x] = row[x] + (at - upper) * (row[CROP_COLUMNS + x] - row[x])
             line[CROP_COLUMNS] = before = -1
             for x in range(CROP_COLUMNS + 1):
                 if (line[x] > 0) != (before > 0):

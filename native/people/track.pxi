@@ -99,6 +99,10 @@ cdef class Track:
         )
 
     @property
+    def first_box(self):
+        return self.origin.x0, self.origin.y0, self.origin.x1, self.origin.y1
+
+    @property
     def travel(self):
         """How far it is from where it began, in body heights."""
         return self.distance_from(self.origin)

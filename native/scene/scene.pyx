@@ -6,7 +6,7 @@ Boxes are x0, y0, x1, y1 in square pixels: a stored column is `aspect` of them w
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport expf, fabsf, isfinite, lrintf
-from libc.stdint cimport int16_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memmove, memset
 
@@ -15,8 +15,8 @@ from edgegait._native.common cimport (
     is_empty, median, new_bits, new_blobs, paint, span_in, unpack, widened
 )
 from edgegait._native.planes cimport (
-    FRACTION, FULL_WEIGHT, MOST_SAMPLES, TILE, Changes, Kernels, Modes, Planes, Strided,
-    chroma_change, chroma_index, chroma_level, kernels_in, luma_change, luma_level
+    FOLDED_PLANES, FRACTION, FULL_WEIGHT, MOST_SAMPLES, PLANES, TILE, Changes, Kernels, Modes,
+    Planes, Strided, chroma_change, chroma_index, kernels_in, level_of, luma_change
 )
 from edgegait._native.shapes cimport (
     BANDS, COLOURS, MAX_SIDE, Box, Rect, Run, area_of, grown, height_of, rect_in
@@ -55,15 +55,15 @@ cdef Strided strided(pixels, int width, int height, bint bgr) except *:
         PyBuffer_Release(&buffer)
 
 
-def describe_pixels(const uint8_t[:, ::1] pixels, float[:, ::1] out):
+def describe_pixels(const uint8_t[:, ::1] pixels, int8_t[:, ::1] out):
     """The networks' five values for each row of a picture's Y, U and V and its background's."""
     cdef Py_ssize_t i
     cdef const uint8_t* p
-    if pixels.shape[1] != 6 or out.shape[1] != 5 or pixels.shape[0] != out.shape[0]:
+    if pixels.shape[1] != 6 or out.shape[1] != PLANES or pixels.shape[0] != out.shape[0]:
         raise ValueError("expected (N, 6) pixels and (N, 5) values")
     for i in range(pixels.shape[0]):
         p = &pixels[i, 0]
-        out[i, 0], out[i, 1], out[i, 2] = luma_level(p[0]), chroma_level(p[1]), chroma_level(p[2])
+        out[i, 0], out[i, 1], out[i, 2] = level_of(p[0]), level_of(p[1]), level_of(p[2])
         out[i, 3], out[i, 4] = luma_change(p[0] - p[3]), chroma_change(p[1] - p[4], p[2] - p[5])
 
 
@@ -226,17 +226,17 @@ cdef class Foreground:
         measure_colours(self.planes, self.stored(box), out)
         return out
 
-    def sample(self, box, float[:, :, ::1] out not None):
-        """A window of the picture and its background: 5 planes as the cutter takes them, or 48."""
+    def sample(self, box, int8_t[:, :, ::1] out not None):
+        """A window of the picture and its background: 5 bytes a pixel, or 48 a cell of 4x4."""
         cdef const Kernels* kernels = self.background.kernels
         cdef Box window = self.stored(box)
-        cdef int rows = out.shape[1], columns = out.shape[2]
-        if out.shape[0] not in (5, 48) or not (rows and 0 < 4 * columns <= MOST_SAMPLES):
-            raise ValueError(f"expected (5 or 48, rows, at most {MOST_SAMPLES // 4}) floats")
+        cdef int rows = out.shape[0], columns = out.shape[1]
+        if not (rows and 0 < 4 * columns <= MOST_SAMPLES and out.shape[2] in (5, FOLDED_PLANES)):
+            raise ValueError(f"expected (rows, at most {MOST_SAMPLES // 4}, 5 or 48) bytes")
         if not (window.x1 - window.x0 > 0.01 and window.y1 - window.y0 > 0.01):
             raise ValueError("the window is empty")
         with nogil:
-            if out.shape[0] == 5:
+            if out.shape[2] == PLANES:
                 kernels.sample(self.planes, window, rows, columns, &out[0, 0, 0])
             else:
                 kernels.sample_folded(self.planes, window, rows, columns, &out[0, 0, 0])

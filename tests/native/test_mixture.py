@@ -55,14 +55,14 @@ def scene_of(picture, aspect=1.0, ignore=()):
     return scene
 
 
-def sampled(scene, box, *shape):
-    planes = np.full(shape, np.nan, np.float32)
+def sampled(scene, box, channels, rows, columns):
+    planes = np.empty((rows, columns, channels), np.int8)
     scene.sample(box, planes)
-    return planes
+    return planes.transpose(2, 0, 1).astype(float)
 
 
 def luma_change(planes):
-    return 16 * planes[3] / (2 - abs(planes[3]))
+    return 16 * planes[3] / (127 - abs(planes[3]))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -128,11 +128,11 @@ def test_a_window_is_sampled_as_opencv_resizes_it(seed, scale, aspect):
         cv2.resize(np.float32(one[y:, x:][:tall, :wide]), (48, 32), interpolation=cv2.INTER_AREA)
         for one in (before, after)
     )
-    assert abs(64 * planes[0] + 128 - new).mean() < 1.5
+    assert abs(planes[0] + 128 - new).mean() < 1.5
     assert abs(luma_change(planes) - (new - old)).mean() < 2
     folded = sampled(scene, box, 48, 8, 12)
     unfolded = folded[:32].reshape(2, 4, 4, 8, 12).transpose(0, 3, 1, 4, 2).reshape(2, 32, 48)
-    assert np.allclose(unfolded, planes[::3], atol=0.05)
+    assert np.allclose(unfolded, planes[::3], atol=3)
     assert not folded[32:].any()
 
 
@@ -144,7 +144,7 @@ def test_training_and_the_device_describe_pixels_alike():
         scene.read(np.full((16, 16), y), False, chroma)
         if y == films[0, 3]:
             scene.follow(0)
-    described = np.empty((1, 5), np.float32)
+    described = np.empty((1, 5), np.int8)
     describe_pixels(films, described)
     assert np.allclose(sampled(scene, (0, 0, 16, 16), 5, 4, 4)[:, 2, 2], described[0], atol=1e-5)
     folded = sampled(scene, (0, 0, 16, 16), 48, 2, 2)[:, 0, 0]
@@ -156,7 +156,7 @@ def test_any_window_is_safe_and_what_lies_outside_is_zero(corners):
     x, y, wide, tall = corners
     scene = scene_of(np.full((17, 33, 3), 250, np.uint8))
     planes = sampled(scene, (x, y, x + wide, y + tall), 5, 12, 8)
-    assert np.isfinite(sampled(scene, (x, y, x + wide, y + tall), 48, 3, 2)).all()
+    assert (sampled(scene, (x, y, x + wide, y + tall), 48, 3, 2)[:16] > 100).all()
     across, down = x + (np.arange(8) + 0.5) * wide / 8, y + (np.arange(12) + 0.5) * tall / 12
     assert not planes[:, (down < -0.1) | (down > 17.1)].any()
     assert not planes[:, :, (across < -0.1) | (across > 33.1)].any()
@@ -164,5 +164,5 @@ def test_any_window_is_safe_and_what_lies_outside_is_zero(corners):
 
 @pytest.mark.parametrize("box", [(0, 0, 0, 9), (0, 0, np.nan, 9), (0, 0, 1e20, 1e20)])
 def test_a_window_that_is_no_box_is_refused(box):
-    with pytest.raises(ValueError, match="empty|not a box"):
+    with pytest.raises(ValueError, match=r"empty|not a box"):
         sampled(scene_of(np.zeros((16, 16), np.uint8)), box, 5, 4, 4)

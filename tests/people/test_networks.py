@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from ai_edge_litert import schema_py_generated as schema
 from hypothesis import given
 from hypothesis import strategies as st
 from watching import overlap
@@ -10,7 +11,7 @@ from edgegait._native import kernels
 from edgegait._native.people import Tracer, read_boxes, without_doubles
 from edgegait._native.scene import Foreground
 from edgegait.people import cutter, finder, windows
-from edgegait.people.network import WEIGHTS
+from edgegait.people.network import WEIGHTS, Network
 from edgegait.simulation import crossing, pillar
 
 SIZE = (320, 240)
@@ -74,24 +75,29 @@ def test_the_weights_are_small():
 
 
 @pytest.mark.parametrize(
-    ("name", "pixels", "stated"),
-    [("finder", 64, 32 * 32 * finder.MULTIPLY_ADDS_A_PIXEL), ("cutter", 96 * 48, cutter.MULTIPLY_ADDS)],
+    ("name", "stated"),
+    [("finder", 128 * 160 * finder.MULTIPLY_ADDS_A_PIXEL), ("cutter", cutter.MULTIPLY_ADDS)],
 )
-def test_the_stated_work_is_that_of_the_shipped_layers(name, pixels, stated):
-    total = 0
-    for kind, *words in map(str.split, (WEIGHTS / f"{name}.param").read_text().splitlines()[2:]):
-        values = dict(word.split("=") for word in words if "=" in word)
-        if kind == "Convolution":
-            pixels //= int(values["3"]) ** 2
-            total += pixels * int(values["6"])
-        pixels *= 4 if kind == "Interp" else 1
-        total += int(values["2"]) if kind == "InnerProduct" else 0
+def test_the_stated_work_is_that_of_the_shipped_layers(name, stated):
+    model = schema.ModelT.InitFromPackedBuf((WEIGHTS / f"{name}.tflite").read_bytes())
+    graph, total = model.subgraphs[0], 0
+    for layer in graph.operators:
+        if model.operatorCodes[layer.opcodeIndex].builtinCode == schema.BuiltinOperator.CONV_2D:
+            kernel, output = graph.tensors[layer.inputs[1]], graph.tensors[layer.outputs[0]]
+            total += np.prod(kernel.shape) * np.prod(output.shape[1:3])
     assert total == stated
 
 
+def test_a_network_answers_alike_whatever_shapes_it_has_had():
+    rng, used = np.random.default_rng(0), Network("finder")
+    for rows, columns in 8 * rng.integers(1, 5, (40, 2)):
+        planes = rng.integers(-128, 128, (rows, columns, 48), np.int8)
+        assert np.array_equal(used(planes)[0], Network("finder")(planes)[0])
+
+
 def test_a_peak_becomes_a_box_in_the_picture_and_doubles_go():
-    cells = np.full((5, 16, 16), -9, np.float32)
-    cells[:, 5, 8] = 2, *np.log([6, 10, 8, 30])
+    cells = np.full((16, 16, 5), -9, np.float32)
+    cells[5, 8] = 2, *np.log([6, 10, 8, 30])
     ((score, box),) = read_boxes(cells, (100, 200, 228, 328), 0.1)
     assert score == pytest.approx(1 / (1 + np.exp(-2)))
     assert box == pytest.approx((156, 224, 184, 304))
@@ -104,8 +110,7 @@ def test_an_outline_is_traced_between_the_pixels_and_loses_its_specks(widen):
     rows, columns = np.indices((96, 48)) + 0.5
     logits = 17 - np.hypot(rows - 40, columns - 24)
     logits[90, 3] = 5
-    cells = np.float32(logits.reshape(48, 2, 24, 2).transpose(1, 3, 0, 2).reshape(4, 48, 24))
-    mask = drawn(Tracer().trace(cells, widen), (192, 170))
+    mask = drawn(Tracer().trace(np.float32(logits), widen), (192, 170))
     rows, columns = (np.indices(mask.shape) + 0.5) / 2
     assert (mask != (np.hypot(rows - 40, columns / widen - 24) < 17)).sum() < 12
 

@@ -9,10 +9,9 @@ import cv2
 import numpy as np
 import torch
 
-from edgegait.people.cutter import CROP_SHAPE
 from edgegait.people.network import WEIGHTS
 from edgegait.training.networks import descent, examples
-from edgegait.training.networks.architecture import FOLDED_PLANES, PLANES, Cutter, Finder
+from edgegait.training.networks.architecture import FOLDED_STEPS, STEPS, Cutter, Finder
 from edgegait.training.networks.export import export
 from edgegait.training.networks.stock import gather
 from edgegait.training.networks.teacher import Teacher
@@ -45,7 +44,7 @@ def rebuild(
         cutter, steps = Cutter(), round(effort * CUTTER_STEPS)
         crops = [examples.cutter_example]
         descent.train(cutter, crops, descent.planes_of, descent.cutter_loss, stock, steps, seed)
-        export(cutter, (PLANES, *CROP_SHAPE), output / "cutter")
+        export(cutter, descent.planes_of(_films(crops[0], stock)), STEPS, output / "cutter.tflite")
     if only != "cutter":
         torch.manual_seed(seed)
         finder, steps = Finder(), round(effort * FINDER_STEPS)
@@ -53,7 +52,14 @@ def rebuild(
         descent.train(
             finder, views, descent.folded_planes_of, descent.finder_loss, stock, steps, seed
         )
-        export(finder, (FOLDED_PLANES, 32, 40), output / "finder")
+        planes = descent.folded_planes_of(_films(views[0], stock))
+        export(finder, planes, FOLDED_STEPS, output / "finder.tflite")
+
+
+def _films(example: descent.Example, stock: examples.Stock) -> torch.Tensor:
+    """Enough to show the range of each layer's values."""
+    rng = np.random.default_rng(0)
+    return torch.from_numpy(np.stack([example(rng, stock)[0] for _ in range(200)]))
 
 
 if __name__ == "__main__":

@@ -8,8 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 PLANES = 5
-# The finder takes each 4x4 cell as one pixel of many channels, which ncnn runs far faster.
+# The finder takes each 4x4 cell as one pixel of many channels, which runs far faster.
 FOLDED_PLANES = 48
+# What a step of each of the device's signed bytes is worth to a network.
+STEPS = 1 / torch.tensor([64, 24, 24, 63.5, 63.5])
+FOLDED_STEPS = STEPS[[0] * 16 + [3] * 16 + [1] * 8 + [4] * 8]
 
 
 class Layer(nn.Module):
@@ -21,10 +24,13 @@ class Layer(nn.Module):
         self.matrix = nn.Parameter(torch.randn(outputs, side * side * inputs) / side / inputs**0.5)
         self.norm = nn.BatchNorm2d(outputs)
 
+    @property
+    def kernel(self) -> Tensor:
+        return self.matrix.view(self.shape).permute(0, 3, 1, 2)
+
     def forward(self, planes: Tensor) -> Tensor:
-        kernel = self.matrix.view(self.shape).permute(0, 3, 1, 2)
-        padding = self.shape[1] // 2
-        return torch.relu(self.norm(functional.conv2d(planes, kernel, None, self.stride, padding)))
+        sums = functional.conv2d(planes, self.kernel, None, self.stride, self.shape[1] // 2)
+        return torch.relu(self.norm(sums))
 
 
 class Hourglass(nn.Module):
@@ -67,7 +73,7 @@ class Finder(nn.Module):
 
 
 class Cutter(nn.Module):
-    """The logits of the mask, four to a 2x2 cell, and four verdicts on the whole crop."""
+    """The logits of the mask, and four verdicts on the whole crop."""
 
     def __init__(self, widths: Sequence[int] = (16, 32, 48, 64)) -> None:
         super().__init__()
@@ -79,4 +85,4 @@ class Cutter(nn.Module):
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         fine, coarse = self.body(planes)
-        return self.mask(fine), self.judge(coarse)
+        return functional.pixel_shuffle(self.mask(fine), 2), self.judge(coarse)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from edgegait._native.scene import describe_pixels
-from edgegait.training.networks.architecture import PLANES
+from edgegait.training.networks.architecture import PLANES, STEPS
 from edgegait.training.networks.examples import CELL, Stock
 
 logger = logging.getLogger(__name__)
@@ -27,9 +27,9 @@ _FRESH, _POOL = 12, 4000
 
 def planes_of(films: Tensor) -> Tensor:
     """What the networks take, by the same code as on the device."""
-    planes = torch.empty(*films.shape[:3], PLANES)
+    planes = torch.empty(*films.shape[:3], PLANES, dtype=torch.int8)
     describe_pixels(films.numpy().reshape(-1, 6), planes.numpy().reshape(-1, PLANES))
-    return planes.permute(0, 3, 1, 2)
+    return (planes * STEPS).permute(0, 3, 1, 2)
 
 
 def folded_planes_of(films: Tensor) -> Tensor:
@@ -65,7 +65,7 @@ def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
 
 def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) -> Tensor:
     """The verdicts on quality learn the overlap of the network's own mask with the true one."""
-    logits, verdicts = functional.pixel_shuffle(outputs[0].float(), 2)[:, 0], outputs[1].float()
+    logits, verdicts = outputs[0][:, 0].float(), outputs[1].float()
     present, stature = truth[:, 0], truth[:, 3]
     rows = torch.arange(cover.shape[1])[:, None]
     upper = rows < truth[:, 4, None, None]
@@ -118,8 +118,8 @@ def train(
     network.train()
     recent = 0.0
     rng = np.random.default_rng(seed)
-    batches = map(next, cycle([_batches(example, stock, rng) for example in examples]))
-    for step, (films, *answers) in zip(range(1, steps + 1), batches, strict=False):
+    by_turns = map(next, cycle([_batches(example, stock, rng) for example in examples]))
+    for step, (films, *answers) in zip(range(1, steps + 1), by_turns, strict=False):
         with torch.autocast("cpu", enabled=halved):
             outputs = network(prepare(films))
         value = loss(outputs, *answers)

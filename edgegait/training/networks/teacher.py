@@ -9,6 +9,7 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
+from edgegait._native.people import without_c_messages
 from edgegait.errors import InputError
 from edgegait.frame import Pixels
 
@@ -39,7 +40,7 @@ class Teacher:
         except (OSError, KeyError, zipfile.BadZipFile) as error:
             raise InputError(f"{wheel} is not the wheel of mediapipe 0.10.21: {error}") from error
         self._model = Interpreter(model_content=content, num_threads=1)
-        self._model.allocate_tensors()
+        without_c_messages(self._model.allocate_tensors)
         self._input = self._model.get_input_details()[0]["index"]
         self._outputs = [output["index"] for output in self._model.get_output_details()]
 
