@@ -89,7 +89,7 @@ class Engine:
 
     def _begin(self, track: Track, seconds: float) -> News:
         visitor = self.visitors[track.id] = Visitor(track, self._setting, seconds)
-        visit = self.visits[track.id] = Visit(self._venue, seconds, visitor.box)
+        visit = self.visits[track.id] = Visit(self._venue, seconds, visitor.box, track.first_box)
         told = News("new", visitor, visitor.box, visitor.summary, -np.inf, visit)
         self._told[track.id] = told
         self._follow(track, seconds)

@@ -9,9 +9,7 @@ import cv2
 import numpy as np
 
 from edgegait._native import kernels
-from edgegait._native.scene import describe_pixels
 from edgegait.energy import Silhouettes, aligned
-from edgegait.extras import require
 from edgegait.frame import Pixels
 from edgegait.people.cutter import COLUMNS, MARGIN, ROWS, SIDE_MARGIN, Cutter, Outline
 from edgegait.training.networks import scenery, sprites
@@ -43,7 +41,6 @@ class Outliner(threading.local):
         self._cutter, self._kernels = Cutter(), kernels.table()
         self._outline = self._guess
         if teacher:
-            require("networks", "ai_edge_litert")
             from edgegait.training.networks.teacher import Teacher
 
             self._outline = Teacher(teacher).outline  # type: ignore[assignment]
@@ -67,10 +64,8 @@ class Outliner(threading.local):
         film = [
             cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (picture, background)
         ]
-        planes = np.empty((ROWS * COLUMNS, 5), np.float32)
-        describe_pixels(np.dstack(film).astype(np.uint8).reshape(-1, 6), planes)
         crop = 0, 0, picture.shape[1], picture.shape[0]
-        return self._cutter.outline(planes.T.reshape(5, ROWS, COLUMNS).copy(), crop)
+        return self._cutter.cut_film(np.dstack(film).astype(np.uint8), crop)
 
     def _guess(self, still: Pixels, stretch: float) -> _Guess:
         """The cutter needs a background: paint out a likely body, cut, and paint out the result."""
@@ -87,8 +82,7 @@ class Outliner(threading.local):
             padded = np.pad(behind, ((rows, rows), (columns, columns), (0, 0)), "edge")
             window, whole = np.s_[rows:-rows, columns : columns + width], padded.copy()
             whole[window] = yuv
-            cells = self._cut(whole, padded).cells.reshape(2, 2, ROWS // 2, COLUMNS // 2)
-            logits = cv2.resize(cells.transpose(2, 0, 3, 1).reshape(ROWS, -1), whole.shape[1::-1])
+            logits = cv2.resize(self._cut(whole, padded).logits, whole.shape[1::-1])
             cover = (127.5 + 127.5 * np.tanh(logits[window] / 2)).astype(np.uint8)
             if cover.max() <= 127:
                 break
