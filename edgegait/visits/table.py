@@ -1,6 +1,7 @@
 """The rows of a visits file, as edgegait wrote it or a spreadsheet saved it again."""
 
 import csv
+import json
 import re
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
@@ -39,19 +40,19 @@ def heading(cell: str) -> str:
     return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", cell[:100].casefold())
 
 
-def _encoding(path: Path) -> str | None:
-    from bs4.dammit import UnicodeDammit
-
+def _encoding(path: Path) -> str:
     if not path.is_file() and path.exists():
         raise InputError(f"cannot read {path}: it is not a regular file")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 30} GB: split it, and give the parts")
     content = path.read_bytes()
-    if content.isascii():
-        return "utf-8"
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook: save its sheet of visits as CSV")
-    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).original_encoding
+    try:
+        content.decode(encoding := json.detect_encoding(content))
+    except UnicodeDecodeError:
+        return "cp1252"  # Excel's plain CSV
+    return encoding
 
 
 def _find_header(path: Path, file: TextIO) -> tuple[int, str, list[str]]:

@@ -90,8 +90,8 @@ def test_every_setting_has_a_flag():
 def test_flags_win_over_the_settings_file(edgegait, walk, tmp_path):
     (tmp_path / "a.toml").write_text("view = 80\n")
     from_file = edgegait("run", walk, "--config", tmp_path / "a.toml")[1]
-    from_flag = edgegait("run", walk, "--config", tmp_path / "a.toml", "--view", 0)[1]
-    assert (ends(from_file)[0]["view"], ends(from_flag)[0]["view"]) == (80, 0)
+    from_flag = edgegait("run", walk, "--config", tmp_path / "a.toml", "--view", 110)[1]
+    assert (ends(from_file)[0]["view"], ends(from_flag)[0]["view"]) == (80, 110)
 
 
 def test_cameras_have_names_and_settings_of_their_own(edgegait, walk, tmp_path):
