@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections import defaultdict
 
 import cv2
 import numpy as np
@@ -28,7 +29,7 @@ def shop(size):
         Walker.along(Person.random(_SEEDS + index), *route, start=0.5)
         for index, route in enumerate(routes)
     ]
-    return Scene(walkers, size=size, camera=Camera(1.8, 11, fov=64), duration=4.4)
+    return Scene(walkers, size=size, camera=Camera(1.8, 11, fov=64), duration=4.65)
 
 
 def _without_noise(scene):
@@ -56,15 +57,16 @@ def annotated_demo(first=15.0, last=29.5):
 
 def steps():
     scene, pipeline = shop((640, 360)), Pipeline()
-    masks, moving = [], np.empty((360, 640), np.uint8)
+    masks, moving = defaultdict(list), np.empty((360, 640), np.uint8)
     for frame in scene.frames(FPS):
         pipeline.process(frame)
         # These two stages have no public face.
         engine, cutter = pipeline._engine, pipeline._cutter
         engine.scene.read_mask(moving)
-        if first := engine.visitors.get(1):
-            masks.append(people_mask(moving, [cutter.cut(engine.scene, first.track.box)], 1))
-    walker = next(track for track in pipeline.tracks if track.id == 1)
+        for id, visitor in engine.visitors.items():
+            masks[id].append(people_mask(moving, [cutter.cut(engine.scene, visitor.track.box)], 1))
+    passers = (track for track in pipeline.tracks if track.motion == "passing")
+    walker = min(passers, key=lambda track: track.distance)
     picture = _without_noise(scene).render(frame.seconds).picture[..., ::-1]
 
     figure = Figure((10, 4.3), layout="constrained")
@@ -79,8 +81,9 @@ def steps():
         axes.add_patch(Rectangle((x, y), width, height, fill=False, color="white", lw=1.5))
         axes.text(x, y - 8, track.id, color=INK, weight="bold")
     cut, energy, blocks, answer = bottom.subplots(1, 4, width_ratios=(4.3, 1, 1, 1.7))
-    _show(cut, np.hstack([gei([mask]) for mask in masks[-10::3]]), "4  The cutter: person 1")
-    _show(energy, walker.energy, "5  Their GEI")
+    outlines = np.hstack([gei([mask]) for mask in masks[walker.id][-10::3]])
+    _show(cut, outlines, f"4  The cutter: person {walker.id} alone")
+    _show(energy, walker.energy, "5  The GEI")
     coefficients = block_dct(walker.energy).reshape(16, 11, 8, 8).swapaxes(1, 2).reshape(128, 88)
     _show(blocks, np.abs(coefficients) ** 0.4, "6  Block DCTs")
     answer.set_axis_off()
