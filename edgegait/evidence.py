@@ -80,16 +80,20 @@ class Evidence:
             return
         self.energy = np.empty(SHAPE, np.float32)
         recorder.read_energy(self._energy_threshold, self.energy)
+        self._steps, self.cycles = steps, (self._earlier_steps + steps) / 2
+        # Beside settled silhouettes, a GEI is scored only when its steps have doubled.
+        if self.settled and self._pool.weight and steps.bit_count() > 1:
+            return
         # A straight walk's angle settles early, and estimating it is half a prediction's cost.
         if view is None and steps > SETTLED_STEPS and steps % SETTLED_STEPS:
             view = self.walk_view
         latest = self._model.predict(self.energy, view, heading=recorder.heading)
-        self._steps, self._walk_p, self.walk_view = steps, latest.p_female, latest.view
+        self._walk_p, self.walk_view = latest.p_female, latest.view
         if self._scored_steps:
             weight = 0 if latest.p_female is None else steps
             total = self._scored_sum + weight * (latest.p_female or 0)
             latest = self._model.manifest.decide(total / (self._scored_steps + weight), latest.view)
-        self._gait, self.cycles = latest, (self._earlier_steps + steps) / 2
+        self._gait = latest
         self._decide()
 
     def end_walk(self) -> None:

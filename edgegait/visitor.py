@@ -35,6 +35,8 @@ FRESH_GROWTH, FRESH_TURN = 1.4, 70
 FRESH_SECONDS = 0.3
 # Slower than this, in body heights a second, there is no direction.
 LEAST_SPEED = 0.2
+# After so long at less than that, no gait is looked for.
+REST_SECONDS = 2.0
 
 
 @dataclass
@@ -71,7 +73,7 @@ class Visitor:
         self._toward = 0.0
         self._heading: float | None = None
         self._is_clear = self._is_hidden = self._is_moving = False
-        self._next_score = self._next_mixture = seconds
+        self._next_score = self._next_mixture = self._moved = seconds
         self._scored = self._poor = 0
         # The height and heading at the last scored cut.
         self._judged: tuple[float, float | None] = math.inf, None
@@ -106,6 +108,7 @@ class Visitor:
         self._toward += (toward - self._toward) * min(elapsed / 0.4, 1)
         self._is_moving = math.hypot(across, self._toward) > LEAST_SPEED
         if self._is_moving:
+            self._moved = seconds
             self._heading = math.degrees(math.atan2(-across, self._toward)) % 360
         if self.evidence.settled and self._looks_new():
             self.evidence.look_again()
@@ -146,7 +149,8 @@ class Visitor:
             return
         x0, y0, x1, y1 = track.box
         tall = y1 - y0
-        if track.unseen > FRESH_SECONDS or tall < 0.92 * MIN_HEIGHT:
+        is_resting = seconds - self._moved > REST_SECONDS
+        if is_resting or track.unseen > FRESH_SECONDS or tall < 0.92 * MIN_HEIGHT:
             return
         self._next_mixture = seconds + setting.gait_seconds
         around = x0 - 0.15 * tall, y0 - 0.1 * tall, x1 + 0.15 * tall, y1 + 0.1 * tall

@@ -2,6 +2,7 @@ import pytest
 from made_up import volunteers
 
 from edgegait.training.datasets import load, stamps
+from edgegait.training.datasets.energy_cache import EnergyCache
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,14 @@ def test_geis_are_made_again_when_the_front_end_changes(tmp_path, monkeypatch, c
     file = stamps.PACKAGE / changed
     file.parent.mkdir(parents=True)
     file.write_bytes(b"old")
-    before = load(volunteers(tmp_path / "walks", people=1)).samples.rows
+    walks = volunteers(tmp_path / "walks", people=1)
+
+    def cached_rows():
+        paths = set(load(walks).samples.source)
+        records = EnergyCache(walks / ".edgegait-cache").records(paths)
+        return {row for record in records.values() for row in record.rows}
+
+    before = cached_rows()
     file.write_bytes(b"new")
-    assert set(before).isdisjoint(load(tmp_path / "walks").samples.rows) == counts
+    assert len(before) == 6
+    assert before.isdisjoint(cached_rows()) == counts

@@ -261,7 +261,7 @@ def test_the_report_is_self_contained_and_text_stays_text(walks, model, tmp_path
 def test_a_terminal_gets_tables(walks, model, edgegait, monkeypatch):
     monkeypatch.setattr("edgegait.cli.evaluate.wants_json", lambda as_json: False)
     _, out, _ = edgegait("evaluate", walks, "--model", model)
-    assert "24 walks by 2 women and 2 men" in out
+    assert "24 walks or sightings of 2 women and 2 men" in out
     assert re.search(r"Balanced accuracy +[01]\.\d{3} \(", out)
     assert "270°" in out
 
