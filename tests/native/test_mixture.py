@@ -90,7 +90,7 @@ def test_the_mixture_learns_as_plain_numpy_does(seed):
             for y in (2 * pair, 2 * pair + 1):
                 rows[y].learn(picture[y], live, 1 if warming else 3)
             owed, pair = owed - 1, (pair + 1) % 8
-    learned = picture - luma_change(sampled(scene, (0, 0, 64, 16), 5, 16, 64))
+    scene.read(np.uint8([row.expected for row in rows]), False, None)
     expected = np.array([row.expected for row in rows])
     assert np.array_equal(learned.round()[:, :-1], expected[:, :-1])
     assert abs(expected - levels[1])[:, live].mean() < abs(expected - levels[0])[:, live].mean()

@@ -16,7 +16,7 @@ from edgegait.training.networks.export import export
 from edgegait.training.networks.stock import gather
 from edgegait.training.networks.teacher import Teacher
 
-CUTTER_STEPS, FINDER_STEPS = 26_000, 40_000
+CUTTER_STEPS, FINDER_STEPS = 26_000, 32_000
 
 
 @click.command()

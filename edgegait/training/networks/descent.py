@@ -60,7 +60,7 @@ def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
     union = (far - near).prod(1) + (true[:, 2:] - true[:, :2]).prod(1) - common
     hull = (far.maximum(true[:, 2:]) - near.minimum(true[:, :2])).prod(1)
     boxes = ((2 - common / union - union / hull) * weight[index, row, column]).sum()
-    return (focal.sum() + 3 * boxes) / centre.sum().clamp(min=1)
+    return (focal.sum() + 4.5 * boxes) / centre.sum().clamp(min=1)
 
 
 def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) -> Tensor:

@@ -40,6 +40,14 @@ def _posed(rng: Generator, x: float, top: float, height: float) -> Place:
     return Place(x, top, height, widen, rng.normal(0, 0.16 if rng.random() < 0.15 else 0.03))
 
 
+def _skewed(rng: Generator, place: Place) -> Place:
+    """As a high or wide camera shows people, so that a box follows the picture and not a build."""
+    if rng.random() < 0.6:
+        return place
+    widen = place.widen * np.exp(rng.normal(-0.04, 0.17))
+    return place._replace(widen=widen, lean=rng.normal(0, 0.17))
+
+
 def _add_people(stage: Stage, cast: Sequence[tuple[Sprite, Place]], context: float) -> list[Actor]:
     """Far people first, after all their shadows and reflections, and with their ghosts."""
     rng = stage.rng
@@ -124,7 +132,7 @@ def _add_obstacle(stage: Stage, stock: Stock, near: Place) -> None:
 
 def _street(rng: Generator, height: int, width: int) -> list[Place]:
     """People on one floor, alone or in groups, and at times someone right before the lens."""
-    usual, slope = _between(rng, 13, min(95, height)), rng.choice([0.05, 0.3, 0.9])
+    usual, slope = _between(rng, 15, min(100, height)), rng.choice([0.05, 0.3, 0.9])
     places: list[Place] = []
     for _ in range(rng.choice([0, 1, 2, 4, 7, 11], p=[0.08, 0.14, 0.2, 0.26, 0.22, 0.1])):
         if len(places) * usual > 2.4 * width * height / 128:
@@ -150,7 +158,7 @@ def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tupl
     """A film, and for each cell: heat, whether it is scored, the box's weight and its corners."""
     height, width = shape
     stage = Stage(rng, _pick(rng, stock.backgrounds), height, width)
-    places = _street(rng, height, width)
+    places = [_skewed(rng, place) for place in _street(rng, height, width)]
     for _ in range(rng.integers(5)):
         tall = _between(rng, 8, 130)
         _add_lookalike(stage, stock, _posed(rng, *rng.uniform(-10, (width, height - 20)), tall))
