@@ -1,5 +1,6 @@
 """The loop over one unbroken run of frames: scene, finder, tracker, cutter, gait and model."""
 
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -39,37 +40,43 @@ class Engine:
         self.visits: dict[int, Visit] = {}
         self._setting, self._lookout, self._venue = setting, lookout, venue
         self._told: dict[int, News] = {}
+        # Those who may have changed since their last event.
+        self._untold: dict[int, Visitor] = {}
+        self._last_cuts = -np.inf
 
-    def step(self, seconds: float, elapsed: float, frame: int) -> list[News]:
+    def step(self, seconds: float, elapsed: float, frame: int, ease: float) -> list[News]:
         """Work on the picture that the scene has just read."""
-        visitors = self.visitors
-        looked = self._lookout.step(elapsed)
-        if not (visitors or looked):
+        visitors, setting = self.visitors, self._setting
+        looked = self._lookout.step(elapsed, ease)
+        if not (looked or (visitors and (self._lookout.searched or setting.records_walks))):
             return []
-        news = []
+        news, fresh = [], []
         if looked:
             news = self._ends(seconds)
             for track in self.tracker.tracks:
-                if track.id in visitors:
-                    self._follow(track, seconds)
-                elif track.id:
+                if not track.id:
+                    continue
+                if track.id not in visitors:
                     news.append(self._begin(track, seconds))
-            self._setting.stopwatch.lap("tracking")
+                    fresh.append(track.id)
+                elif track.misses or not track.unseen:
+                    self._follow(track, seconds)
+            setting.stopwatch.lap("tracking")
         if self.scene.camera_moving:
             return news
-        waiting = [visitor for visitor in visitors.values() if visitor.wants_cut(seconds)]
-        waiting.sort(key=lambda visitor: visitor.next_cut)
-        del waiting[min(max(round(CUTS_A_SECOND * elapsed), 1), MOST_CUTS) :]
+        waiting = [one for one in visitors.values() if one.wants_cut(seconds)]
+        share = CUTS_A_SECOND * (seconds - self._last_cuts) / ease
+        waiting.sort(key=attrgetter("next_cut"))
+        del waiting[round(min(max(share, 1), MOST_CUTS)) :]
+        self._last_cuts = seconds
         for visitor in waiting:
             visitor.cut(seconds, frame)
-        if self._setting.uses_mixture:
+            self._untold[visitor.track.id] = visitor
+        if setting.uses_mixture:
             for visitor in visitors.values():
                 visitor.take_mixture(seconds, frame)
-        fresh = [one.visitor for one in news]
-        asks_all = looked or self._setting.uses_mixture
-        for id, visitor in visitors.items():
-            is_due = asks_all or self.visits[id].has_news or visitor in waiting
-            if is_due and visitor not in fresh and (update := self._update(visitor, seconds)):
+        for id in [id for id in self._untold if seconds - self._told[id].seconds >= UPDATE_SECONDS]:
+            if id not in fresh and (update := self._update(self._untold.pop(id), seconds)):
                 news.append(update)
         return news
 
@@ -101,6 +108,7 @@ class Engine:
         visitor.follow(track, seconds)
         if not track.unseen:
             self.visits[track.id].see(seconds, visitor.box, visitor.stature)
+        self._untold[track.id] = visitor
 
     def _ends(self, seconds: float) -> list[News]:
         news = []
@@ -110,12 +118,11 @@ class Engine:
             visitor.end_walk()
             news.append(News("end", visitor, visitor.box, visitor.summary, seconds, visit))
             del self._told[track.id]
+            self._untold.pop(track.id, None)
         return news
 
     def _update(self, visitor: Visitor, seconds: float) -> News | None:
         told = self._told[visitor.track.id]
-        if seconds - told.seconds < UPDATE_SECONDS:
-            return None
         box, summary, visit = visitor.box, visitor.summary, told.visit
         moved = max(abs(box[i] - told.box[i]) + abs(box[i + 2] - told.box[i + 2]) for i in (0, 1))
         if summary == told.summary and 16 * moved <= box[3] - box[1] and not visit.has_news:

@@ -35,6 +35,7 @@ class Pipeline:
 
     `camera` names the events. `on_walk` is called with each straight walk's GEI when it ends.
     With `timed`, `stage_seconds` holds the last frame's time in each stage.
+    An `ease` above 1 spaces the networks' work that many times further apart.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Pipeline:
             reduce=self.config.reduce, is_masked=bool(self.config.watch or self.config.ignore)
         )
         self.camera_moving = False
+        self.ease = 1.0
         self._on_walk = on_walk
         self._stopwatch = Stopwatch(timed)
         self._finder, self._cutter = Finder(), Cutter()
@@ -153,7 +155,7 @@ class Pipeline:
         self._stopwatch.start()
         engine.scene.read(pixels, pixels.ndim == 3, chroma)
         self._stopwatch.lap("read")
-        if news := engine.step(frame.seconds, elapsed, self._frame):
+        if news := engine.step(frame.seconds, elapsed, self._frame, self.ease):
             self._report(news)
         self.camera_moving = engine.scene.camera_moving
         self.tally.seconds += elapsed

@@ -15,6 +15,7 @@ from edgegait.events import Event, Walk
 from edgegait.frame import Frame
 from edgegait.model import Model
 from edgegait.outputs.base import Camera, Output
+from edgegait.pacing import Pacing
 from edgegait.pipeline import MAX_GAP_SECONDS, Pipeline
 from edgegait.redaction import is_url
 from edgegait.sources import Source, SourceName, StartTime, open_source
@@ -162,7 +163,7 @@ class Runner:
             source.close()
 
     def _follow(self, camera: Camera, source: Source) -> None:
-        stats, seconds = camera.stats, 0.0
+        stats, seconds, pacing = camera.stats, 0.0, Pacing(time.monotonic())
         while not self._stopping:
             try:
                 frame = source.read()
@@ -183,6 +184,8 @@ class Runner:
             if source.clock and frame.seconds - seconds > MAX_GAP_SECONDS:
                 self._publish(camera, camera.pipeline.reset())
             events, seconds = camera.pipeline.process(frame), frame.seconds
+            if source.live:
+                camera.pipeline.ease = pacing.ease_after(stats.heartbeat, time.monotonic())
             stats.frames += 1
             camera.fps, camera.clock = source.fps, source.clock
             if frame.wall_time is not None and not camera.clock:

@@ -8,7 +8,6 @@ from edgegait._native.people import read_boxes, without_doubles
 from edgegait._native.scene import Foreground
 from edgegait.events import Corners
 from edgegait.people.network import Network
-from edgegait.people.windows import Window
 
 LEAST_SCORE = 0.12
 MULTIPLY_ADDS_A_PIXEL = 1_345
@@ -19,8 +18,10 @@ class Finder:
         self._network = Network("finder")
         self.multiply_adds = 0
 
-    def find(self, scene: Foreground, windows: Iterable[Window]) -> list[tuple[float, Corners]]:
-        """Scores and boxes, best first."""
+    def find(
+        self, scene: Foreground, windows: Iterable[tuple[Corners, int, int]]
+    ) -> list[tuple[float, Corners]]:
+        """Scores and boxes, best first. A window is its corners, rows and columns."""
         found = []
         for corners, rows, columns in windows:
             planes = np.empty((rows // 4, columns // 4, 48), np.int8)

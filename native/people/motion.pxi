@@ -30,7 +30,9 @@ cdef inline void correct(Axis* axis, float measured, float error) noexcept nogil
     axis.places -= axis.places * axis.places / spread
 
 
-cdef inline float surprise(const Axis* axis, float measured, float error, float tail) noexcept nogil:
+cdef inline float surprise(
+    const Axis* axis, float measured, float error, float tail
+) noexcept nogil:
     """The negative log-likelihood, over a perfect fit's, of Student's t with `tail` degrees."""
     cdef float offset = measured - axis.place, spread = axis.places + error * error
     return (

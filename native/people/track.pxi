@@ -55,6 +55,8 @@ cdef class Track:
 
     cdef readonly int id
     cdef readonly float age, unseen, stationary
+    # The looks that have missed it since it was last seen.
+    cdef readonly int misses
     cdef readonly bint ended
     # Whether only the cutter's word is missing for an id, and the most that a neighbour covers.
     cdef readonly bint ready
@@ -62,9 +64,9 @@ cdef class Track:
     # The finder's recent score for it.
     cdef readonly float score
     cdef Axis x, y, height
-    cdef float width, belief, fill, stirring
+    cdef float width, belief, fill, stirring, next_check
     cdef float[COLOURS] colours
-    cdef int hits, misses
+    cdef int hits
     cdef Box picture, origin, spot, last_seen
     # How far from its middle the scene's changes lay when it was last seen; NaN if unknown.
     cdef float offset
@@ -92,11 +94,9 @@ cdef class Track:
     def box(self):
         """Left, top, right and bottom, inside the picture."""
         cdef Box box = self.bounds()
-        box.x0, box.y0 = min(max(box.x0, 0), self.picture.x1 - 1), min(max(box.y0, 0), self.picture.y1 - 1)
-        return (
-            box.x0, box.y0,
-            max(min(box.x1, self.picture.x1), box.x0 + 1), max(min(box.y1, self.picture.y1), box.y0 + 1),
-        )
+        cdef float right = self.picture.x1, bottom = self.picture.y1
+        cdef float x = min(max(box.x0, 0), right - 1), y = min(max(box.y0, 0), bottom - 1)
+        return x, y, max(min(box.x1, right), x + 1), max(min(box.y1, bottom), y + 1)
 
     @property
     def first_box(self):
@@ -110,7 +110,8 @@ cdef class Track:
     @property
     def velocity(self):
         """Body heights a second: of the middle to the right and down, and of the height itself."""
-        return self.x.speed / self.tall(), self.y.speed / self.tall(), self.height.speed / self.tall()
+        cdef float tall = self.tall()
+        return self.x.speed / tall, self.y.speed / tall, self.height.speed / tall
 
     cdef void advance(self, float seconds) noexcept:
         cdef float tall = self.tall()
@@ -169,7 +170,7 @@ cdef class Track:
             max(min(now.y0 - box.y0, now.y1 - box.y1), min(box.y0 - now.y0, box.y1 - now.y1), 0),
         ) / self.tall()
 
-    def carry(self, float middle, float changed, float stirred, float seconds):
+    cdef void carry(self, float middle, float changed, float stirred, float seconds) noexcept:
         """Take what the scene measured in the box: where its changes lie, and how many they are."""
         self.fill = changed
         if self.covered > 0.05 or self.misses or changed < 0.15:

@@ -22,6 +22,8 @@ cdef float LEAST_STIRRING = 0.25
 cdef float STANDING_SCORE = 0.45
 cdef float MOVING_LIKENESS = 0.55
 cdef float STANDING_LIKENESS = 0.75
+# A candidate who fails waits up to this share of its age for another try.
+cdef float RECHECK_SHARE = 0.3
 cdef float LEAST_IN_VIEW = 0.5
 # A candidate who lies this far inside a person may be part of them, and needs more belief.
 cdef float DOUBLE_SHARE = 0.6
@@ -48,8 +50,26 @@ cdef class Tracker:
         for track in self.tracks:
             track.advance(seconds)
 
-    def update(self, list sightings not None):
-        """Take one look's sightings: each a box, a score, and its colours."""
+    def sought(self, bint glance):
+        """The boxes of those whom a look should show, or of the few whom a glance should."""
+        return [one.box for one in self.tracks if (is_urgent(one) if glance else is_sought(one))]
+
+    def guarded(self):
+        return [track.box for track in self.tracks if is_guarded(track)]
+
+    def ready(self):
+        """The candidates for whom only a closer look is missing."""
+        return [track for track in self.tracks if (<Track>track).ready]
+
+    def carry(self, measure, float seconds):
+        """Between looks, follow what `measure` says of each box."""
+        cdef Track track
+        for track in self.tracks:
+            middle, changed, stirred = measure(track.box)
+            track.carry(middle, changed, stirred, seconds)
+
+    def update(self, list sightings not None, colours_in, bint glance=False):
+        """Take one look's scores and boxes. A glance says nothing of those it was not meant for."""
         cdef Sighting[MOST_COLUMNS] seen
         cdef float[MOST_ROWS * MOST_COLUMNS] costs
         cdef int[MOST_ROWS] chosen
@@ -57,9 +77,8 @@ cdef class Tracker:
         cdef int i, k, count = min(len(sightings), <int>MOST_COLUMNS)
         cdef Track track
         for k in range(count):
-            box, seen[k].score, colours = sightings[k]
-            for i in range(COLOURS):
-                seen[k].colours[i] = colours[i]
+            seen[k].score, box = sightings[k]
+            seen[k].colours = colours_in(box)
             seen[k].box, seen[k].covered, taken[k] = box_of(box), 0, False
         for k in range(count):
             for i in range(count):
@@ -70,6 +89,8 @@ cdef class Tracker:
                 costs[i * count + k] = track.cost(&seen[k]) - self.gate(track, &seen[k])
         assign(costs, len(self.tracks), count, chosen)
         for i, track in enumerate(self.tracks):
+            if glance and not is_urgent(track):
+                continue
             if chosen[i] >= 0:
                 track.follow(&seen[chosen[i]])
                 taken[chosen[i]] = True
@@ -78,13 +99,15 @@ cdef class Tracker:
                 track.belief -= MISS_BELIEF * (not track.id)
         for track in self.tracks:
             track.ended = self.is_over(track)
-            track.ready = not track.ended and self.is_ready(track)
+            track.ready = not (track.ended or track.unseen) and self.is_ready(track)
         self.sweep()
-        for k in range(count):
+        for k in range(0 if glance else count):
             if not taken[k] and seen[k].score > BIRTH_SCORE:
                 track = Track.__new__(Track)
                 track.start(&seen[k], self.picture)
                 self.tracks.append(track)
+        if len(self.tracks) <= MOST_CANDIDATES:
+            return
         # Clutter competes only with other candidates.
         candidates = [(track.belief, i) for i, track in enumerate(self.tracks) if not track.id]
         for _, i in sorted(candidates, reverse=True)[MOST_CANDIDATES:]:
@@ -119,16 +142,19 @@ cdef class Tracker:
             return True
         if track.misses and share_inside(track.bounds(), self.picture) < LEAST_IN_VIEW:
             return True
-        return track.misses and track.unseen > LOST_SECONDS or not self.is_watched(track, track.tall() / 3)
+        if track.misses and track.unseen > LOST_SECONDS:
+            return True
+        return not self.is_watched(track, track.tall() / 3)
 
     cdef bint is_ready(self, Track track) except -1:
         cdef Track other
         if track.id or track.misses or track.hits < 2 or track.belief < SURE_BELIEF:
             return False
+        if track.age < track.next_check:
+            return False
         # A poster or a mannequin neither goes anywhere nor stirs.
-        if track.fill < 0.08 or not (
-            self.has_travelled(track) or track.stirring > LEAST_STIRRING and track.score > STANDING_SCORE
-        ):
+        cdef bint stirs = track.stirring > LEAST_STIRRING and track.score > STANDING_SCORE
+        if track.fill < 0.08 or not (stirs or self.has_travelled(track)):
             return False
         for other in self.tracks:
             if other.id and not other.misses and track.belief < DOUBLE_BELIEF:
@@ -146,6 +172,7 @@ cdef class Tracker:
             self.confirm(track)
         else:
             track.belief = min(track.belief, SURE_BELIEF) - MISS_BELIEF
+            track.next_check = track.age + min(RECHECK_SHARE * track.age * (1 - likeness), 2)
 
     cdef confirm(self, Track track):
         """Give a candidate an id: that of someone hidden who would now be there, or a new one."""

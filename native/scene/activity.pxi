@@ -78,11 +78,13 @@ cdef void find_regions(
 ) noexcept nogil:
     cdef float rate = min(elapsed / RESTLESS_SECONDS, 0.1), fade = expf(-elapsed / RESTLESS_SECONDS)
     cdef int x, y, at
+    cdef float* restlessness = activity.restlessness
+    for at in range(activity.stride * activity.active.height):
+        restlessness[at] *= fade * (restlessness[at] > <float>0.01)
     clear(&activity.active)
     for y in range(activity.active.height):
         for x in range(activity.active.width):
             at = y * activity.stride + x
-            activity.restlessness[at] *= fade * (activity.restlessness[at] > 0.01)
             if activity.changed[at] < LEAST_CHANGED // 3:
                 continue
             if not bit_at(occupied, CELL * x, CELL * y):
@@ -107,13 +109,15 @@ cdef bint is_rejected(const Activity* activity, int x, int y) noexcept nogil:
 
 
 cdef void absorb_rejected(Activity* activity, Planes* planes, const Bits* occupied) noexcept nogil:
-    cdef int x, y, row
+    cdef int x, y, row, at
     cdef Run run
     for y in range(activity.active.height):
         for x in range(activity.active.width):
-            if activity.still_seconds[y * activity.stride + x] < REJECTED_SECONDS:
+            at = y * activity.stride + x
+            if activity.still_seconds[at] < REJECTED_SECONDS:
                 continue
-            if is_rejected(activity, x, y):
+            if not bit_at(occupied, CELL * x, CELL * y) and is_rejected(activity, x, y):
+                activity.still_seconds[at] = 0
                 for row in range(CELL * y, min(CELL * (y + 1), planes.height)):
                     run = Run(row, CELL * x, min(CELL * (x + 1), planes.width))
                     if not count_in_run(occupied, run):

@@ -33,6 +33,8 @@ include "activity.pxi"
 # The camera is at rest once nothing has shifted for this long.
 cdef float SETTLE_SECONDS = 0.35
 cdef float JOLT_SECONDS = 0.21
+# For this long a new model may hold the rain or snow of its first picture.
+cdef float RAINY_SECONDS = 6
 
 
 cdef Strided strided(pixels, int width, int height, bint bgr) except *:
@@ -169,7 +171,8 @@ cdef class Foreground:
 
     cdef bint is_at_rest(self, float elapsed) noexcept nogil:
         """Whether the model fits this picture's aim. While the camera moves, it starts again."""
-        if camera_moved(&self.anchors, self.planes, &self.watched, &self.occupied):
+        cdef bint young = self.background.age < RAINY_SECONDS
+        if camera_moved(&self.anchors, self.planes, &self.watched, &self.occupied, young):
             self.settling = SETTLE_SECONDS
             self.upset += elapsed
             # After a blank frame or a jolt the old model may fit again, and knows what people hide.
@@ -193,13 +196,14 @@ cdef class Foreground:
         self.since_changes, self.detected = 0, True
         return not self.activity.is_empty
 
-    def regions(self, float elapsed, bint restless_too):
-        """The box of each region that differed, and its cells. `elapsed` is since the last call."""
+    def regions(self, float elapsed, bint restless_too, int least_cells, int least_height):
+        """The box of each large enough region that differed. `elapsed` is since the last call."""
         find_regions(&self.activity, &self.occupied, elapsed, restless_too)
         cdef float wide = CELL * self.aspect
         return [
-            (one.box.x0 * wide, one.box.y0 * CELL, one.box.x1 * wide, one.box.y1 * CELL, one.area)
+            (one.box.x0 * wide, one.box.y0 * CELL, one.box.x1 * wide, one.box.y1 * CELL)
             for one in self.activity.regions.items[:self.activity.regions.count]
+            if one.area >= least_cells and height_of(one.box) * CELL >= least_height
         ]
 
     def guard(self, boxes):

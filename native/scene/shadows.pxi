@@ -40,7 +40,9 @@ cdef void drop_soft_shadows(Changes* changes) noexcept nogil:
                 changed[word] &= ~flood_left(outside, soft[word])
 
 
-cdef void drop_floor_shadow(const Bits* shade, const Run* runs, int count, Bits* mask) noexcept nogil:
+cdef void drop_floor_shadow(
+    const Bits* shade, const Run* runs, int count, Bits* mask
+) noexcept nogil:
     """Remove the shade round the feet of the body whose runs these are."""
     cdef int bottom = runs[count - 1].y + 1, height = bottom - runs[0].y
     cdef int floor_top = bottom - <int>(FLOOR_SHARE * height)

@@ -87,7 +87,8 @@ cdef Verdict compare_patch(const Planes* planes, int centre) noexcept nogil:
 
 
 cdef inline bint is_usable(
-    const Anchors* anchors, int cell, const Planes* planes, const Bits* watched, const Bits* occupied
+    const Anchors* anchors, int cell, const Planes* planes, const Bits* watched,
+    const Bits* occupied,
 ) noexcept nogil:
     return (
         2 * anchors.contrast[cell] >= 3 * planes.luma_floor
@@ -101,13 +102,14 @@ cdef inline bint is_unlike(const Planes* planes, int at) noexcept nogil:
 
 
 cdef bint camera_moved(
-    const Anchors* anchors, const Planes* planes, const Bits* watched, const Bits* occupied
+    const Anchors* anchors, const Planes* planes, const Bits* watched, const Bits* occupied,
+    bint young,
 ) noexcept nogil:
     cdef int[REGIONS] voters, shifted
     cdef int[2] edges = [0, 0], firm = [0, 0]
     cdef int[ANCHORS] usable
     cdef Verdict verdict
-    cdef int i, cell, region, count = 0, unlike = 0
+    cdef int i, cell, region, at, count = 0, unlike = 0, gone = 0, brighter = 0
     cdef int textured = 0, moved = 0, columns = 0, rows = 0
     for cell in range(ANCHORS):
         if is_usable(anchors, cell, planes, watched, occupied):
@@ -121,7 +123,11 @@ cdef bint camera_moved(
     memset(shifted, 0, sizeof(shifted))
     for i in range(count):
         cell = usable[i]
-        verdict = compare_patch(planes, anchors.y[cell] * planes.stride + anchors.x[cell])
+        at = anchors.y[cell] * planes.stride + anchors.x[cell]
+        verdict = compare_patch(planes, at)
+        if verdict == SHIFTED:
+            gone += 1
+            brighter += planes.luma[at] > planes.expected[at]
         region = cell // ANCHOR_COLUMNS * REGION_SIDE // ANCHOR_ROWS * REGION_SIDE
         region += cell % ANCHOR_COLUMNS * REGION_SIDE // ANCHOR_COLUMNS
         voters[region] += 1
@@ -129,6 +135,9 @@ cdef bint camera_moved(
         edges[is_level(cell)] += 1
         firm[is_level(cell)] += verdict == FIRM
     if 7 * firm[0] > edges[0] and 7 * firm[1] > edges[1]:
+        return False
+    # Edges that shift turn as much brighter as darker, but the streaks in a model only vanish.
+    if young and 5 * brighter < gone:
         return False
     for region in range(REGIONS):
         textured += voters[region] > 0

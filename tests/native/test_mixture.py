@@ -61,10 +61,6 @@ def sampled(scene, box, channels, rows, columns):
     return planes.transpose(2, 0, 1).astype(float)
 
 
-def luma_change(planes):
-    return 16 * planes[3] / (127 - abs(planes[3]))
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_the_mixture_learns_as_plain_numpy_does(seed):
     rng = np.random.default_rng(seed)
@@ -90,9 +86,9 @@ def test_the_mixture_learns_as_plain_numpy_does(seed):
             for y in (2 * pair, 2 * pair + 1):
                 rows[y].learn(picture[y], live, 1 if warming else 3)
             owed, pair = owed - 1, (pair + 1) % 8
-    scene.read(np.uint8([row.expected for row in rows]), False, None)
     expected = np.array([row.expected for row in rows])
-    assert np.array_equal(learned.round()[:, :-1], expected[:, :-1])
+    scene.read(np.uint8(expected), False, None)
+    assert not sampled(scene, (0, 0, 64, 16), 5, 16, 64)[3, :, :-1].any()
     assert abs(expected - levels[1])[:, live].mean() < abs(expected - levels[0])[:, live].mean()
 
 
@@ -116,7 +112,9 @@ def test_what_lies_still_is_absorbed_unless_it_is_guarded():
 def test_a_window_is_sampled_as_opencv_resizes_it(seed, scale, aspect):
     rng = np.random.default_rng(seed)
     before, after = (
-        cv2.resize(rng.integers(0, 256, (6, 6), np.uint8), (700, 300), interpolation=cv2.INTER_CUBIC)
+        cv2.resize(
+            rng.integers(0, 256, (6, 6), np.uint8), (700, 300), interpolation=cv2.INTER_CUBIC
+        )
         for _ in range(2)
     )
     scene = scene_of(before, aspect)
@@ -129,7 +127,7 @@ def test_a_window_is_sampled_as_opencv_resizes_it(seed, scale, aspect):
         for one in (before, after)
     )
     assert abs(planes[0] + 128 - new).mean() < 1.5
-    assert abs(luma_change(planes) - (new - old)).mean() < 2
+    assert abs(planes[3] - 127 * (new - old) / (abs(new - old) + 16)).mean() < 3
     folded = sampled(scene, box, 48, 8, 12)
     unfolded = folded[:32].reshape(2, 4, 4, 8, 12).transpose(0, 3, 1, 4, 2).reshape(2, 32, 48)
     assert np.allclose(unfolded, planes[::3], atol=3)

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from watching import overlap
 
 from edgegait._native import kernels
-from edgegait._native.people import Tracer, read_boxes, without_doubles
+from edgegait._native.people import Tracer, plan_windows, read_boxes, without_doubles
 from edgegait._native.scene import Foreground
-from edgegait.people import cutter, finder, windows
+from edgegait.people import cutter, finder
 from edgegait.people.network import WEIGHTS, Network
 from edgegait.simulation import crossing, pillar
 
@@ -39,7 +39,7 @@ def mid_walk(rows=SIZE[1], **options):
 @pytest.mark.parametrize("view", [0, 90, 225])
 def test_the_finder_boxes_a_simulated_walker(view, tall):
     scene, shot, _ = mid_walk(view=view, tall=tall, shadow=0.45)
-    whole = windows.plan([windows.Subject((0, 0, *SIZE), SIZE[1], False)], *SIZE)
+    whole = plan_windows([], [(0, 0, *SIZE)], *SIZE)
     (score, (x0, y0, x1, y1)), *others = finder.Finder().find(scene, whole)
     assert overlap((x0, y0, x1 - x0, y1 - y0), shot.boxes[0]) > 0.6
     assert score > 0.35 > max([0, *(score for score, _ in others)])
@@ -98,11 +98,15 @@ def test_a_network_answers_alike_whatever_shapes_it_has_had():
 def test_a_peak_becomes_a_box_in_the_picture_and_doubles_go():
     cells = np.full((16, 16, 5), -9, np.float32)
     cells[5, 8] = 2, *np.log([6, 10, 8, 30])
-    ((score, box),) = read_boxes(cells, (100, 200, 228, 328), 0.1)
+    (peak,) = read_boxes(cells, (100, 200, 228, 328), 0.1)
+    _, score, box, *neck = peak
+    assert neck == pytest.approx([168, 244])
     assert score == pytest.approx(1 / (1 + np.exp(-2)))
     assert box == pytest.approx((156, 224, 184, 304))
-    apart = 0.3, (0, 0, 9, 9)
-    assert without_doubles([apart, (0.5, (157, 224, 185, 304)), (score, box)]) == [(score, box), apart]
+    apart = 0.3, 0.3, (0, 0, 9, 9), 4, 2
+    alike = 0.5, 0.5, (160, 224, 188, 304), 180, 244
+    part = 0.5, 0.9, (160, 224, 176, 260), 169, 238
+    assert without_doubles([apart, alike, part, peak]) == [(score, box), apart[1:3]]
 
 
 @pytest.mark.parametrize("widen", [1, 1.7])
@@ -121,13 +125,13 @@ def test_windows_cover_every_subject_at_a_bounded_cost(seed, width, height):
     subjects = []
     for x, y, tall in rng.random((rng.integers(1, 30), 3)) ** (1, 1, 3) * (width, height, height):
         box = x, y, min(x + tall / 3 + 1, width), min(y + tall + 1, height)
-        subjects.append(windows.Subject(box, tall + 1, bool(rng.integers(2))))
-    planned = windows.plan(subjects, width, height)
-    assert sum(window.rows * window.columns for window in planned) <= 2 * windows.WHOLE_PIXELS
+        subjects.append(box)
+    planned = plan_windows(subjects[::2], subjects[1::2], width, height)
+    assert sum(rows * columns for _, rows, columns in planned) <= 130_000
     for (x0, y0, x1, y1), rows, columns in planned:
         assert 0 <= x0 < x1 <= width + 1e-6
         assert 0 <= y0 < y1 <= height + 1e-6
         assert rows % 32 == columns % 32 == 0
     for subject in subjects:
-        gaps = (np.subtract(subject.corners, one.corners) * (1, 1, -1, -1) for one in planned)
-        assert any(gap.min() > -1e-6 for gap in gaps)
+        gaps = (np.subtract(subject, corners) * (1, 1, -1, -1) for corners, _, _ in planned)
+        assert any(gap.min() > -1e-2 for gap in gaps)

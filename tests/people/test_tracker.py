@@ -21,11 +21,11 @@ def follow(looks, likeness=0.9, stirred=0.1, tracker=None):
     tracker, seen = tracker or Tracker(1000, 400), []
     for sightings in looks:
         tracker.advance(LOOK)
-        tracker.update(sightings)
-        for track in list(tracker.tracks):
-            track.carry(np.nan, 0.5, stirred, LOOK)
-            if track.ready:
-                tracker.judge(track, likeness)
+        colours = {box: colours for box, _, colours in sightings}
+        tracker.update([(score, box) for box, score, _ in sightings], colours.get)
+        tracker.carry(lambda box: (np.nan, 0.5, stirred), LOOK)
+        for track in tracker.ready():
+            tracker.judge(track, likeness)
         shown = [track for track in tracker.tracks if track.id and not track.unseen]
         seen.append({track.id: (track.box[0] + track.box[2]) / 2 for track in shown})
     return seen
@@ -103,4 +103,4 @@ def test_clutter_never_takes_a_persons_place():
 
 def test_a_box_that_is_not_finite_is_refused():
     with pytest.raises(ValueError, match="not a box"):
-        Tracker(100, 100).update([person(np.nan)])
+        Tracker(100, 100).update([(0.9, (np.nan, 0, 9, 9))], lambda box: DARK)

@@ -1,0 +1,29 @@
+# Which tracks the finder looks for, which cannot wait, and which the mixture must not learn.
+
+cdef float PROMISING_SCORE = 0.35
+# Seconds: for which a newcomer is urgent, a hidden person is sought, and a candidate may lie still.
+cdef float NEW_SECONDS = 0.3
+cdef float SOUGHT_SECONDS = 0.7
+cdef float CANDIDATE_SECONDS = 1.5
+# Someone who stays on one spot for longer is left to fade into the background.
+cdef float STANDING_SECONDS = 900
+# Body heights a second.
+cdef float FAST = 1.6
+
+
+cdef bint is_sought(Track track) noexcept:
+    return track.unseen < SOUGHT_SECONDS and (track.id or track.stationary < CANDIDATE_SECONDS)
+
+
+cdef bint is_urgent(Track track) noexcept:
+    if track.misses:
+        return False
+    if fabsf(track.x.speed) + fabsf(track.y.speed) > FAST * track.tall():
+        return track.score > PROMISING_SCORE
+    return not track.id and track.age < NEW_SECONDS and track.score > PROMISING_SCORE
+
+
+cdef bint is_guarded(Track track) noexcept:
+    if track.id:
+        return track.stationary < STANDING_SECONDS
+    return track.stationary < CANDIDATE_SECONDS and track.score > PROMISING_SCORE
