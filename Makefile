@@ -17,6 +17,7 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint $$(find native -name "*.pyx" -o -name "*.pxd" -o -name "*.pxi")
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: $(VENV)/.base
 	$(BIN)/edgegait bench

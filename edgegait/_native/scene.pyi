@@ -15,7 +15,7 @@ class Foreground:
         width: int,
         height: int,
         aspect: float,
-        median: int,
+        window: int,
         ignore: Iterable[Corners],
     ) -> None: ...
     @property

@@ -105,7 +105,7 @@ cdef void find_blobs(const Bits* mask, Blobs* blobs) noexcept nogil:
 
 
 cdef int gather_body(Blobs* blobs, int count) noexcept nogil:
-    """Keep the found runs of the largest blob and of sizeable others. Returns how many there are."""
+    """Keep the found runs of the largest blob and of sizeable others. Returns how many."""
     cdef int i, largest = 0, kept = 0
     join_runs(blobs, count)
     for i in range(blobs.count):

@@ -28,7 +28,7 @@ cdef struct Span:
 
 
 def plan_windows(list people not None, list regions not None, float width, float height):
-    """Corners, rows and columns of windows that cover the boxes of people and of changed regions."""
+    """Corners, rows and columns of windows that cover the boxes of people and of changes."""
     cdef Group[MOST_SUBJECTS] usual, near
     cdef Box box, picture = Box(0, 0, width, height)
     cdef float tall, coarsest = scale_for(width * height)

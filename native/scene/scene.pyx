@@ -87,13 +87,13 @@ cdef class Foreground:
     # Seconds: since changes were sought, until the camera is at rest, and since it was.
     cdef float since_changes, settling, upset
 
-    def __cinit__(self, kernels, int width, int height, float aspect, int median, ignore):
-        if not (8 <= width <= MAX_SIDE and 8 <= height <= MAX_SIDE and 1 <= median <= 8):
+    def __cinit__(self, kernels, int width, int height, float aspect, int window, ignore):
+        if not (8 <= width <= MAX_SIDE and 8 <= height <= MAX_SIDE and 1 <= window <= 8):
             raise ValueError("sides must be 8 to 8192 px and the median 1 to 8")
         if not 0.01 < aspect < 100:
             raise ValueError("the pixels' aspect must be 0.01 to 100")
         self.arena = arena = Arena()
-        self.aspect, self.median_size = aspect, median
+        self.aspect, self.median_size = aspect, window
         self.background = new_background(arena, width, height, kernels_in(kernels))
         self.planes = &self.background.planes
         self.activity = new_activity(arena, width, height)
@@ -147,7 +147,7 @@ cdef class Foreground:
                 kernels.read_chroma(planes, &given[1], &given[2])
 
     def follow(self, float elapsed):
-        """Keep the mixture in step with the light and the camera's aim, and learn from the picture."""
+        """Keep the mixture in step with the light and the camera's aim, and let it learn."""
         with nogil:
             if not self.seeded:
                 forget_noise(&self.lighting, &self.background)

@@ -1,4 +1,4 @@
-"""Floors on whole real scenes, by the scorers in $EDGEGAIT_CHECKS. Run with -s to see the scores."""
+"""Floors on whole real scenes, by the scorers in $EDGEGAIT_CHECKS. Run with -s to see them."""
 
 import importlib
 import os

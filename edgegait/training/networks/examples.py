@@ -28,7 +28,7 @@ class Stock:
 
 
 def _pick(rng: Generator, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def _between(rng: Generator, low: float, high: float) -> float:
@@ -76,7 +76,7 @@ def _add_people(stage: Stage, cast: Sequence[tuple[Sprite, Place]], context: flo
             x, y = actor.layer.window[1].start, actor.layer.window[0].start
             shift[:, 2] += x, y
             size = stage.width, stage.height
-            colour, cover = (np.float32(cv2.warpAffine(part, shift, size)) for part in before)
+            colour, cover = (cv2.warpAffine(part, shift, size).astype("f") for part in before)
             stage.paste(Layer(np.s_[:, :], colour, cover), stage.plate, rng.choice([1, 1, 0.6]))
     return actors
 
@@ -125,7 +125,7 @@ def _add_obstacle(stage: Stage, stock: Stock, near: Place) -> None:
     colour = (
         stage.plate
         if rng.random() < 0.5
-        else stage.plate[::-1, ::-1] * 0.6 + 0.4 * np.float32([rng.uniform(0, 255), 0, 0])
+        else stage.plate[::-1, ::-1] * 0.6 + 0.4 * np.array([rng.uniform(0, 255), 0, 0], "f")
     )
     stage.hide(Layer(np.s_[:, :], colour.copy(), cover))
 
@@ -161,7 +161,8 @@ def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tupl
     places = [_skewed(rng, place) for place in _street(rng, height, width)]
     for _ in range(rng.integers(5)):
         tall = _between(rng, 8, 130)
-        _add_lookalike(stage, stock, _posed(rng, *rng.uniform(-10, (width, height - 20)), tall))
+        left, top = rng.uniform(-10, (width, height - 20))
+        _add_lookalike(stage, stock, _posed(rng, left, top, tall))
     cast = [(_pick(rng, stock.people), place) for place in places]
     actors = _add_people(stage, cast, context=0.45 if len(cast) < 3 else 0)
     for _ in range(rng.choice([0, 0, 1, 2]) if places else 0):
@@ -277,9 +278,8 @@ def cutter_example(
         whole = min(whole, upper + 0.05)
         shown = np.minimum([whole, upper], 1) * sprite.upright
         truth[:] = cover.sum() > 200 * width / columns, *shown, np.log(tall / rows), waist
-    size = columns, rows
-    film = (
-        np.asarray(cv2.resize(film.reshape(rows, width, 6)[..., :3], size, interpolation=3)),
-        np.asarray(cv2.resize(film[..., 3:], size, interpolation=3)),
+    picture, plate, share = (
+        cv2.resize(part, (columns, rows), interpolation=cv2.INTER_AREA)
+        for part in (film[..., :3], film[..., 3:], cover)
     )
-    return np.dstack(film), np.float32(cv2.resize(cover, size, interpolation=cv2.INTER_AREA)), truth
+    return np.dstack([picture, plate]).astype(np.uint8), share.astype(np.float32), truth

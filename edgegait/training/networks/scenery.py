@@ -27,7 +27,7 @@ def surface(rng: Generator, photos: Sequence[Pixels], height: int, width: int) -
     """A piece of a photograph, or a plain, rough, striped or tiled colour."""
     kind = rng.random()
     if kind < 0.35:
-        photo = photos[rng.integers(len(photos))]
+        photo = photos[int(rng.integers(len(photos)))]
         centre = tuple(rng.uniform(0, photo.shape[1::-1]))
         turn = cv2.getRotationMatrix2D(centre, rng.choice([0, 0, 90, 33]), rng.uniform(0.4, 1.5))
         turn[:, 2] += np.array([width, height]) / 2 - centre
@@ -39,7 +39,7 @@ def surface(rng: Generator, photos: Sequence[Pixels], height: int, width: int) -
         leaf = rng.uniform(1.5, 6)
         light = mottle(rng, plain.shape, leaf) + mottle(rng, plain.shape, 4 * leaf)
         share = (0.5 + 0.5 * np.tanh(rng.uniform(0.6, 2) * (light - rng.uniform(0, 1))))[..., None]
-        plain = plain * share + (1 - share) * np.float32([rng.uniform(5, 60), 126, 126])
+        plain = plain * share + (1 - share) * np.array([rng.uniform(5, 60), 126, 126], "f")
     for cell in (rng.uniform(1, 4), rng.uniform(8, 60)):
         plain[..., 0] += mottle(rng, plain.shape, cell) * rng.choice([1, 3, 8, 20])
     for _ in range(int(rng.integers(1, 3)) if kind > 0.76 else 0):
@@ -96,7 +96,7 @@ def _limbs(rng: Generator, shape: Pixels, start: tuple[float, float], count: int
 
 
 def thing(rng: Generator, photos: Sequence[Pixels], people: Sequence[Sprite]) -> Sprite:
-    """A sign, door, post, vehicle, animal, bird, bag or clump, at times in a person's own clothes."""
+    """A sign, door, post, vehicle, animal, bird, bag or clump, at times in a person's clothes."""
     kind, height = rng.integers(8), 96
     aspects = [(0.08, 0.7), (1.2, 3), (0.9, 2), (0.4, 1.1), (0.25, 0.6), (0.5, 2), (0.3, 1.5)]
     aspects.append((0.7, 2.5))
@@ -104,7 +104,7 @@ def thing(rng: Generator, photos: Sequence[Pixels], people: Sequence[Sprite]) ->
     shape = np.zeros((height, width), np.uint8)
     paint = surface(rng, photos, height, width)
     if rng.random() < 0.3:
-        person = people[rng.integers(len(people))]
+        person = people[int(rng.integers(len(people)))]
         x, y, wide, tall = person.box
         clothes = person.pixels[y + tall // 5 : y + tall // 2, x + wide // 4 : x + wide * 3 // 4]
         paint = np.asarray(cv2.resize(clothes[..., :3], (width, height)), np.uint8)

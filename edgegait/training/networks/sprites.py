@@ -55,7 +55,7 @@ def from_lesson(lesson: "Lesson") -> Sprite:
     yuv = to_yuv(lesson.picture)
     hole = cv2.dilate((lesson.cover > 90).view(np.uint8), np.ones((5, 5), np.uint8))
     height, width = hole.shape
-    small = cv2.inpaint(_shrunk(yuv), _shrunk(hole * np.uint8(255)), 2, cv2.INPAINT_TELEA)
+    small = cv2.inpaint(_shrunk(yuv), _shrunk(255 * hole.astype(np.uint8)), 2, cv2.INPAINT_TELEA)
     empty = np.where(hole[..., None], cv2.resize(small, (width, height)), yuv)
     fade = np.zeros_like(cover)
     fade[3:-3, 3:-3] = 255

@@ -95,7 +95,7 @@ class Stage:
             angle = rng.uniform(0, 2 * np.pi)
             cos, sin = np.cos(angle), np.sin(angle)
             neck = max(int(place.top + 0.15 * place.height) - layer.window[0].start, 0)
-            colour[neck:, :, 1:] = colour[neck:, :, 1:] @ np.float32([[cos, sin], [-sin, cos]])
+            colour[neck:, :, 1:] = colour[neck:, :, 1:] @ np.array([[cos, sin], [-sin, cos]], "f")
         for start, end in ((0.14, rng.uniform(0.45, 0.7)), (0.5, 1.1)):
             if rng.random() < 0.3:
                 first, last = (
@@ -143,7 +143,7 @@ class Stage:
             self.owner[layer.window][layer.cover > 0.5] = 0
 
     def sway(self) -> None:
-        """Part of the scenery moves in the wind, so the background is another sway or their mean."""
+        """Part of the scenery moves in the wind, so the background is another sway or a mean."""
         rng, shape = self.rng, self.owner.shape
         reach, gust = rng.uniform(0.5, 3.5), rng.uniform(6, 50)
         swaying = (scenery.mottle(rng, shape, 70) + rng.uniform(0, 1.5)).clip(0, 1) * reach
@@ -194,8 +194,8 @@ class Stage:
         for plane, grain in ((self.picture, noise), (self.plate, noise * rng.uniform(0.2, 0.8))):
             y, x = rng.integers(0, 256, 2)
             film = cv2.transform(cv2.GaussianBlur(plane, (0, 0), softness), grade)
-            noisy = _GRAIN[y:, x:][: self.height, : self.width] * np.float32(
-                [1, tint > 0, tint > 0]
+            noisy = _GRAIN[y:, x:][: self.height, : self.width] * np.array(
+                [1, tint > 0, tint > 0], "f"
             )
             pixels = (film + noisy * grain).clip(0, 255).astype(np.uint8)
             if quality < 95 and (plane is self.picture or quality < 65):
