@@ -10,10 +10,12 @@ from edgegait._native.people import without_c_messages
 from edgegait.errors import ModelError
 
 Floats = NDArray[np.float32]
+Fitted = dict[tuple[int, ...], Interpreter]
 
 WEIGHTS = Path(__file__).parent / "weights"
-# Fitting a network to another shape takes about as long as running it.
-KEPT_SHAPES = 6
+# Fitting a network to another shape takes nearly as long as running it, so some are kept. They
+# never give memory back, so inputs of over `SMALL_BYTES` have their own few.
+SMALL_BYTES, KEPT_SMALL, KEPT_LARGE = 24_000, 5, 1
 
 
 class Network:
@@ -24,24 +26,25 @@ class Network:
             self._content = (WEIGHTS / f"{name}.tflite").read_bytes()
         except OSError as error:
             raise ModelError(f"the {name} network is missing: reinstall edgegait") from error
-        self._fitted: dict[tuple[int, ...], Interpreter] = {}
+        self._small: Fitted = {}
+        self._large: Fitted = {}
         self._outputs: list[int] = []
 
     def __call__(self, planes: NDArray[np.int8]) -> list[Floats]:
         """Takes and gives rows, columns and channels."""
-        interpreter = self._fitted.pop(planes.shape, None) or self._fit(planes.shape)
-        self._fitted[planes.shape] = interpreter
+        kept = self._small if planes.size <= SMALL_BYTES else self._large
+        interpreter = kept[planes.shape] = kept.pop(planes.shape, None) or self._fit(planes, kept)
         interpreter.set_tensor(0, planes[None])
         interpreter.invoke()
         return [interpreter.get_tensor(index)[0] for index in self._outputs]
 
-    def _fit(self, shape: tuple[int, ...]) -> Interpreter:
-        if len(self._fitted) == KEPT_SHAPES:
-            interpreter = self._fitted.pop(next(iter(self._fitted)))
+    def _fit(self, planes: NDArray[np.int8], kept: Fitted) -> Interpreter:
+        if len(kept) == (KEPT_SMALL if kept is self._small else KEPT_LARGE):
+            interpreter = kept.pop(next(iter(kept)))
         else:
             interpreter = Interpreter(model_content=self._content, num_threads=1)
             self._outputs = [output["index"] for output in interpreter.get_output_details()]
-        interpreter.resize_tensor_input(0, (1, *shape))
+        interpreter.resize_tensor_input(0, (1, *planes.shape))
         # LiteRT announces itself here, and has no setting against it.
         without_c_messages(interpreter.allocate_tensors)
         return interpreter
