@@ -92,7 +92,11 @@ class Engine:
         self.scene.read_mask(changed)
         cutter = self._setting.cutter
         outlines = [cutter.cut(self.scene, track.box) for track in self.tracker.tracks]
-        return people_mask(changed, [one for one in outlines if one.presence > 0.5], aspect)
+        mask = people_mask(changed, [one for one in outlines if one.presence > 0.5], aspect)
+        if self._setting.config.ignore:
+            self.scene.read_watched(changed)
+            mask &= changed
+        return mask
 
     def _begin(self, track: Track, seconds: float) -> News:
         visitor = self.visitors[track.id] = Visitor(track, self._setting, seconds)

@@ -29,9 +29,9 @@ class Watched:
         return [event for event in self.ends if event.p_female is not None]
 
 
-def watch(pictures, fps=25, times=None, config=None, keep_masks=True):
+def watch(pictures, fps=25, times=None, config=None, keep_masks=True, model=None):
     walks = []
-    watched = Watched(Pipeline(config=config, on_walk=walks.append), walks=walks)
+    watched = Watched(Pipeline(model, config, on_walk=walks.append), walks=walks)
     for index, picture in enumerate(pictures):
         seconds = index / fps if times is None else times[index]
         watched.events += watched.pipeline.process(picture, seconds)

@@ -26,7 +26,6 @@ class Track:
     stationary: float
     misses: int
     ended: bool
-    ready: bool
     covered: float
     score: float
     @property

@@ -16,6 +16,8 @@ CROP_SHAPE = ROWS, COLUMNS = 96, 48
 MARGIN, SIDE_MARGIN = 1.16, 1.25
 # The share of a body's height from the head to the waist.
 UPPER_BODY = 0.45
+# Where the top of the picture cuts more of the crop's columns than this, the head is missing.
+GRAZING_COLUMNS = 7
 SILHOUETTE_ROWS = 2 * ROWS
 MULTIPLY_ADDS = 15_704_256
 
@@ -55,7 +57,10 @@ class Cutter:
         wide = min(max(tall * COLUMNS / ROWS, SIDE_MARGIN * (x1 - x0)), 4 * tall)
         crop = x - wide / 2, y - tall / 2, x + wide / 2, y + tall / 2
         scene.sample(crop, self._planes)
-        return self._outline(crop)
+        outline, top = self._outline(crop), math.ceil(-crop[1] / tall * ROWS)
+        if 0 <= top < ROWS and (outline.logits[top : top + 2] > 0).sum() > 2 * GRAZING_COLUMNS:
+            return outline._replace(whole=0.0, upper=0.0)
+        return outline
 
     def cut_film(self, film: Pixels, crop: Corners) -> Outline:
         """Cut from `crop` of a picture as (96, 48, 6) bytes: its Y, U, V and its background's."""

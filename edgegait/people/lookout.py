@@ -2,7 +2,7 @@
 
 from edgegait._native.people import Tracker, plan_windows
 from edgegait._native.scene import Foreground
-from edgegait.events import Corners
+from edgegait.events import MIN_HEIGHT, Corners
 from edgegait.people.cutter import Cutter
 from edgegait.people.finder import Finder
 from edgegait.stopwatch import Stopwatch
@@ -102,7 +102,9 @@ class Lookout:
             box = track.box
             if box[3] - box[1] >= TINY_HEIGHT:
                 outline = self._cutter.cut(self._scene, box)
-                self._tracker.judge(track, outline.presence**2 * (0.35 + 0.65 * outline.upper))
-            elif track.travel > TINY_TRAVEL:
+                # Whoever is cut by the top of the picture has no upper body to judge.
+                upper = max(outline.upper, 0.5 * (box[1] < 2 and box[3] > MIN_HEIGHT))
+                self._tracker.judge(track, outline.presence**2 * (0.35 + 0.65 * upper))
+            elif track.travel > TINY_TRAVEL and box[1] > 2:
                 self._tracker.judge(track, 2 * track.score)
         self._stopwatch.lap("cutter")

@@ -9,6 +9,9 @@ cdef float Y_WANDER = 0.15
 cdef float HEIGHT_WANDER = 0.08
 cdef float FIRST_SPEED = 0.9
 cdef float CARRY_ERROR = 0.06
+# Someone alone who was seen within these seconds may have turned, at this cost.
+cdef float TURN_SECONDS = 0.65
+cdef float TURN_COST = 3.5
 # The usual difference between two readings of one person's colour.
 cdef float COLOUR_ERROR = 0.13
 cdef float COLOUR_WEIGHT = 1.7
@@ -58,9 +61,11 @@ cdef class Track:
     # The looks that have missed it since it was last seen.
     cdef readonly int misses
     cdef readonly bint ended
-    # Whether only the cutter's word is missing for an id, and the most that a neighbour covers.
-    cdef readonly bint ready
+    # Whether only the cutter's word is missing for an id.
+    cdef bint ready
+    # The most of its box that a neighbour covers, seen or not; and that a seen one covered.
     cdef readonly float covered
+    cdef float mingled
     # The finder's recent score for it.
     cdef readonly float score
     cdef Axis x, y, height
@@ -79,7 +84,7 @@ cdef class Track:
         self.height = axis_at(tall, HEIGHT_ERROR * tall, 0.12 * tall)
         self.width, self.belief, self.hits = box.x1 - box.x0, seen.score - EVEN_SCORE, 1
         self.score = seen.score
-        self.picture, self.offset, self.covered = picture, NAN, seen.covered
+        self.picture, self.offset, self.mingled = picture, NAN, seen.covered
         self.origin = self.spot = self.last_seen = box
         memcpy(self.colours, seen.colours, sizeof(self.colours))
 
@@ -131,13 +136,26 @@ cdef class Track:
         """The scale of a sighting's errors, in pixels."""
         return (self.tall() + 8) * (1.4 - 0.7 * seen.score)
 
+    cdef inline Axis turned(self) noexcept:
+        """Where they are if they stopped or turned back when last seen."""
+        cdef float speed = fabsf(self.x.speed) + 0.1 * self.tall()
+        cdef Axis axis = axis_at((self.last_seen.x0 + self.last_seen.x1) / 2, 0, 0.6 * speed)
+        advance(&axis, self.unseen, 0)
+        return axis
+
+    cdef float turn_surprise(self, float x, float scale) noexcept:
+        cdef Axis axis = self.turned()
+        if self.unseen > TURN_SECONDS or self.mingled > 0.2:
+            return INFINITY
+        return TURN_COST + surprise(&axis, x, X_ERROR * scale, 12)
+
     cdef float cost(self, const Sighting* seen) noexcept:
         cdef Box box = seen.box
         cdef float scale = self.doubt(seen), x = (box.x0 + box.x1) / 2
         if fabsf(x - self.x.place) > 3 * self.tall():
             return INFINITY
         return (
-            surprise(&self.x, x, X_ERROR * scale, 12)
+            min(surprise(&self.x, x, X_ERROR * scale, 12), self.turn_surprise(x, scale))
             + surprise(&self.y, (box.y0 + box.y1) / 2, Y_ERROR * scale, 4)
             + surprise(&self.height, box.y1 - box.y0, HEIGHT_ERROR * scale, 4)
             + colour_surprise(self.colours, seen.colours) * (1 - 0.5 * seen.covered)
@@ -147,8 +165,11 @@ cdef class Track:
         cdef Box box = seen.box
         cdef float scale = self.doubt(seen)
         cdef float rate = max(COLOUR_RATE, 1.0 / (self.hits + 1)) * (1 - seen.covered) ** 2
+        cdef float x = (box.x0 + box.x1) / 2
         cdef int i
-        correct(&self.x, (box.x0 + box.x1) / 2, X_ERROR * scale)
+        if self.turn_surprise(x, scale) < surprise(&self.x, x, X_ERROR * scale, 12):
+            self.x = self.turned()
+        correct(&self.x, x, X_ERROR * scale)
         correct(&self.y, (box.y0 + box.y1) / 2, Y_ERROR * scale)
         correct(&self.height, box.y1 - box.y0, HEIGHT_ERROR * scale)
         self.width += 0.4 * (box.x1 - box.x0 - self.width)
@@ -158,7 +179,7 @@ cdef class Track:
         self.score += 0.4 * (seen.score - self.score)
         self.hits += 1
         self.unseen = self.misses = 0
-        self.offset, self.covered, self.last_seen = NAN, seen.covered, box
+        self.offset, self.mingled, self.last_seen = NAN, seen.covered, box
         if self.distance_from(self.spot) > 0.3:
             self.spot, self.stationary = self.bounds(), 0
 
@@ -179,5 +200,5 @@ cdef class Track:
             correct(&self.x, middle - self.offset, CARRY_ERROR * (self.tall() + 16))
         else:
             self.offset = middle - self.x.place
-        if stirred > 0.02 and self.covered < 0.3 and not self.misses:
+        if stirred > 0.02 and self.mingled < 0.3 and not self.misses:
             self.stirring += seconds

@@ -24,6 +24,8 @@ cdef float MOVING_LIKENESS = 0.55
 cdef float STANDING_LIKENESS = 0.75
 # A candidate who fails waits up to this share of its age for another try.
 cdef float RECHECK_SHARE = 0.3
+# For this long a hidden person is taken to be where they were going.
+cdef float BESIDE_SECONDS = 1.2
 cdef float LEAST_IN_VIEW = 0.5
 # A candidate who lies this far inside a person may be part of them, and needs more belief.
 cdef float DOUBLE_SHARE = 0.6
@@ -63,8 +65,12 @@ cdef class Tracker:
 
     def carry(self, measure, float seconds):
         """Between looks, follow what `measure` says of each box."""
-        cdef Track track
+        cdef Track track, other
         for track in self.tracks:
+            track.covered = track.mingled
+            for other in self.tracks:
+                if other.id and other is not track and other.unseen < BESIDE_SECONDS:
+                    track.covered = max(track.covered, share_inside(track.bounds(), other.bounds()))
             middle, changed, stirred = measure(track.box)
             track.carry(middle, changed, stirred, seconds)
 
@@ -192,7 +198,7 @@ cdef class Tracker:
 
     cdef float return_cost(self, Track hidden, Track found) noexcept:
         cdef Sighting seen
-        seen.box, seen.score, seen.covered = found.bounds(), 0.4, found.covered
+        seen.box, seen.score, seen.covered = found.bounds(), 0.4, found.mingled
         memcpy(seen.colours, found.colours, sizeof(seen.colours))
         cdef float turn = found.x.speed - hidden.x.speed
         cdef float spread = found.x.speeds + hidden.x.speeds + (0.1 * found.tall()) ** 2

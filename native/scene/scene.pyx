@@ -277,6 +277,9 @@ cdef class Foreground:
                 runs[i].x1 = min(max(lrintf(runs[i].x1 * self.aspect), runs[i].x0 + 1), MAX_SIDE)
         return (<char*>runs)[:count * sizeof(Run)]
 
+    def read_watched(self, uint8_t[:, ::1] out not None):
+        unpack(&self.watched, out)
+
     def read_mask(self, uint8_t[:, ::1] out not None):
         """The paper's mask of the whole picture."""
         self.clean()

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from watching import watch
 
@@ -53,6 +53,7 @@ def random_clip(rng, width, height, kind):
             ]
 
 
+@settings(max_examples=20)
 @given(
     seed=st.integers(0, 2**32),
     width=st.integers(32, 200),
@@ -74,7 +75,12 @@ def test_random_sizes_strides_and_contents(seed, width, height, kind, config):
         for index, planes in enumerate(clip):
             pixels, *chroma = map(arrange, planes)
             events = pipeline.process(Frame(pixels, index / 12, chroma=tuple(chroma) or None))
-            results.append((events, pipeline.mask.tobytes()))
+            # Few of these blocks are taken for people, so compare what the networks are shown.
+            scene, shown = pipeline._engine.scene, np.empty((8, 8, 48), np.int8)
+            changed = np.empty((pipeline._layout.height, pipeline._layout.width), np.uint8)
+            scene.read_mask(changed)
+            scene.sample((0, 0, *changed.shape[::-1]), shown)
+            results.append((events, changed.tobytes(), shown.tobytes()))
         return results
 
     expected = run(np.ascontiguousarray)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from watching import SEEDS, read_video, watch, watch_scene
 
-from edgegait import gei
+from edgegait import Config, gei
 from edgegait.simulation import crossing
 
 SIZE = (320, 240)
@@ -64,10 +64,11 @@ def test_the_first_estimate_comes_within_a_cycle_and_three_tenths(seed, view, fp
 @pytest.mark.parametrize("view", [0, 90])
 def test_the_live_gei_is_gei_of_the_frames_it_chose(seed, view):
     scene = crossing(view, size=SIZE, seed=seed, shadow=0)
-    clean = (np.where(shot.mask > 0, 30, 200).astype(np.uint8) for shot in scene.shots(25))
-    watched = watch(clean)
+    masks = [shot.mask for shot in scene.shots(25)]
+    clean = (np.where(mask > 0, 30, 200).astype(np.uint8) for mask in masks)
+    watched = watch(clean, config=Config(silhouettes="mixture", median=1))
     (walk,) = watched.walks
-    assert np.array_equal(walk.energy, gei(watched.masks[frame] for frame in walk.frames))
+    assert abs(walk.energy - gei(masks[frame] for frame in walk.frames)).mean() < 0.01
     cycles = len(walk.frames) / 25 / scene.walkers[0].period
     assert cycles == pytest.approx(int(walk.cycles), rel=0.08)
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -103,10 +105,12 @@ def test_a_pan_over_real_people_starts_no_track(data, speed):
 def test_a_track_says_that_the_camera_moves():
     shots = list(crossing(size=SIZE).shots(25))
     start = watch(shot.picture for shot in shots).events[0].frame + 2
-    watched = watch(
+    shifted = (
         np.roll(shot.picture, (2 * max(index - start, 0), 4 * max(index - start, 0)), (0, 1))
         for index, shot in enumerate(shots)
     )
+    # A model of GEIs alone has had no time for an answer.
+    watched = watch(shifted, model=Path(__file__).parents[1] / "released/0.1.0/small.model")
     assert [end.reason for end in watched.ends] == ["camera_moving"]
 
 
@@ -171,3 +175,26 @@ def test_swaying_leaves_stop_starting_tracks_and_are_never_scored():
     watched = watch((picture(index / 15) for index in range(90 * 15)), 15, keep_masks=False)
     assert not watched.walks
     assert not [event for event in watched.events if event.type == "new" and event.time > 45]
+
+
+def rain(picture, index):
+    streaks = np.zeros(picture.shape, np.uint8)
+    for x, y in np.random.default_rng(index).integers(0, SIZE, (70, 2)).tolist():
+        cv2.line(streaks, (x, y), (x + 5, y + 25), (110, 110, 110))
+    return cv2.add(picture // 2, streaks)
+
+
+def sway(picture, index):
+    return np.roll(picture, (round(2 * np.sin(index / 1.3)), round(3 * np.sin(index / 2))), (0, 1))
+
+
+def bands(picture, index):
+    return (picture * (0.9 + 0.09 * np.sin(np.arange(240) / 9 - index))[:, None, None]).astype("u1")
+
+
+@pytest.mark.parametrize("trouble", [rain, sway, bands])
+def test_a_walker_is_counted_once_through(trouble):
+    shots = crossing(size=SIZE, start=1.5).shots(25)
+    watched = watch((trouble(s.picture, i) for i, s in enumerate(shots)), keep_masks=False)
+    assert len(watched.ends) == 1
+    assert np.mean(watched.moving) < 0.25

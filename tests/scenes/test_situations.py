@@ -3,7 +3,7 @@ import pytest
 from masks import f_measure
 from watching import SEEDS, overlap, track_on, watch, watch_scene
 
-from edgegait import Config
+from edgegait import Config, gei
 from edgegait.simulation import Camera, Person, Prop, Scene, Walker, crossing, crowd, pillar
 
 SIZE = (320, 240)
@@ -119,13 +119,40 @@ def test_walkers_are_accepted_from_56_px(seed, tall, reason):
         assert watched.pipeline.tally.advice().startswith("1 person, under 56 px: move the camera")
 
 
-@pytest.mark.parametrize(("rows", "reason"), [(0, None), (25, "cut_off")])
-def test_grazing_an_edge_is_not_cut_off(seed, rows, reason):
+@pytest.mark.parametrize(
+    ("top", "bottom", "reason"), [(0, 0, None), (0, 25, None), (25, 0, "cut_off")]
+)
+def test_an_answer_needs_the_head_but_not_the_feet(seed, top, bottom, reason):
     shots = list(crossing(size=SIZE, seed=seed).shots(25))
-    boxes = np.array([shot.boxes[0] for shot in shots if shot.boxes])
-    bottom = int(np.median(boxes[:, 1] + boxes[:, 3])) - rows
-    watched = watch(shot.picture[:bottom] for shot in shots)
+    _, y, _, height = np.median([shot.boxes[0] for shot in shots if shot.boxes], 0).astype(int)
+    watched = watch(shot.picture[top and y + top : y + height - bottom] for shot in shots)
     assert [end.reason if end.p_female is None else None for end in watched.ends] == [reason]
+
+
+def test_a_poster_is_no_visitor(seed):
+    scene = crossing(size=SIZE, seed=seed)
+    poster, rng = scene.render(scene.duration / 2).picture, np.random.default_rng(seed)
+    pictures = (
+        np.uint8(np.clip(poster + rng.normal(0, 2, (240, 320, 1)), 0, 255)) for _ in range(80)
+    )
+    assert not watch(pictures, keep_masks=False).events
+
+
+@pytest.mark.parametrize("fps", [10, 30])
+@pytest.mark.parametrize("view", [45, 90])
+def test_new_comes_within_half_a_second_of_being_in_view(seed, view, fps):
+    shots, watched = watch_scene(crossing(view, size=SIZE, seed=seed), fps, keep_masks=False)
+    whole = next(shot.seconds for shot in shots if shot.boxes and not shot.mask[:, [0, -1]].any())
+    assert watched.events[0].time - whole <= 0.5
+
+
+@pytest.mark.parametrize("masks", ["mixture", "cutter"])
+def test_a_gei_is_made_of_either_kind_of_silhouette(seed, masks):
+    scene = crossing(size=SIZE, seed=seed)
+    shots, watched = watch_scene(scene, config=Config(silhouettes=masks), keep_masks=False)
+    (walk,) = watched.walks
+    assert walk.masks == masks
+    assert abs(walk.energy - gei(shots[frame].mask for frame in walk.frames)).mean() < 0.03
 
 
 def test_zones(seed):
