@@ -70,6 +70,8 @@ cdef class Track:
     cdef readonly float score
     cdef Axis x, y, height
     cdef float width, belief, fill, stirring, next_check
+    # How often its first place had lately changed with nobody there.
+    cdef float restless
     cdef float[COLOURS] colours
     cdef int hits
     cdef Box picture, origin, spot, last_seen

@@ -10,6 +10,13 @@ cdef float SEEN_GATE = 9.3
 cdef float HIDDEN_GATE = 7.7
 cdef float CANDIDATE_GATE = 8.5
 cdef float RETURN_GATE = 11
+# For someone who appears near where another was lost: the least cost, how near in heights and in
+# heights a second, and the weight of colour. Two who were both seen for so long are two people.
+cdef float NEAR_COST = 6
+cdef float NEAR_REACH = 0.3
+cdef float NEAR_SPEED = 0.6
+cdef float NEAR_COLOUR = 1.5
+cdef float TOGETHER_SECONDS = 0.5
 cdef float WEAK_PENALTY = 6
 cdef float BIRTH_SCORE = 0.3
 cdef float SURE_BELIEF = 0.55
@@ -19,6 +26,9 @@ cdef float LOST_SECONDS = 2.6
 # look very like one.
 cdef float LEAST_TRAVEL = 0.26
 cdef float LEAST_STIRRING = 0.25
+# One from a restless place, such as a tree, must go further.
+cdef float RESTLESS = 0.2
+cdef float RESTLESS_TRAVEL = 0.6
 cdef float STANDING_SCORE = 0.45
 cdef float MOVING_LIKENESS = 0.55
 cdef float STANDING_LIKENESS = 0.75
@@ -71,7 +81,9 @@ cdef class Tracker:
             for other in self.tracks:
                 if other.id and other is not track and other.unseen < BESIDE_SECONDS:
                     track.covered = max(track.covered, share_inside(track.bounds(), other.bounds()))
-            middle, changed, stirred = measure(track.box)
+            middle, changed, stirred, restless = measure(track.box)
+            if not track.age:
+                track.restless = restless
             track.carry(middle, changed, stirred, seconds)
 
     def update(self, list sightings not None, colours_in, bint glance=False):
@@ -162,6 +174,8 @@ cdef class Tracker:
         cdef bint stirs = track.stirring > LEAST_STIRRING and track.score > STANDING_SCORE
         if track.fill < 0.08 or not (stirs or self.has_travelled(track)):
             return False
+        if track.restless > RESTLESS and track.distance_from(track.origin) < RESTLESS_TRAVEL:
+            return False
         for other in self.tracks:
             if other.id and not other.misses and track.belief < DOUBLE_BELIEF:
                 if share_inside(track.bounds(), other.bounds()) > DOUBLE_SHARE:
@@ -202,7 +216,23 @@ cdef class Tracker:
         memcpy(seen.colours, found.colours, sizeof(seen.colours))
         cdef float turn = found.x.speed - hidden.x.speed
         cdef float spread = found.x.speeds + hidden.x.speeds + (0.1 * found.tall()) ** 2
-        return hidden.cost(&seen) + 3 * logf(1 + turn * turn / (5 * spread))
+        cdef float cost = hidden.cost(&seen) + 3 * logf(1 + turn * turn / (5 * spread))
+        cdef Box lost = hidden.last_seen, first = found.origin
+        cdef float gap = hidden.unseen - found.age, tall = hidden.tall()
+        cdef float apart = hypotf(
+            first.x0 + first.x1 - lost.x0 - lost.x1, 2 * (first.y0 - lost.y0)
+        ) / (2 * tall)
+        if gap < -TOGETHER_SECONDS and apart > 0.25:
+            return INFINITY
+        if min(lost.x0, self.picture.x1 - lost.x1) < 0.1 * tall:
+            return cost
+        # Nobody vanishes in mid-picture, so whoever appears near there is likely they.
+        apart /= NEAR_REACH + NEAR_SPEED * max(gap, 0)
+        return min(
+            cost,
+            NEAR_COST + 3 * apart * apart + 8 * fabsf(logf(found.tall() / tall))
+            + NEAR_COLOUR * colour_surprise(hidden.colours, found.colours),
+        )
 
     def end_all(self):
         cdef Track track

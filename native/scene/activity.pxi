@@ -125,7 +125,7 @@ cdef void absorb_rejected(Activity* activity, Planes* planes, const Bits* occupi
 
 
 cdef void measure_box(const Activity* activity, Box box, float* out) noexcept nogil:
-    """The middle of the changes in and beside an upper body, and its shares changed and stirred."""
+    """The middle of the changes about an upper body; its shares changed, stirred and restless."""
     cdef float height = box.y1 - box.y0, total = 0, moment = 0, changed = 0, stirred = 0, inside
     cdef float left = box.x0 - 0.1 * height, right = box.x1 + 0.1 * height, near
     cdef Rect cells = rect_in(
@@ -134,12 +134,14 @@ cdef void measure_box(const Activity* activity, Box box, float* out) noexcept no
         activity.active.height,
     )
     cdef int x, y, at
+    out[3] = 0
     for y in range(cells.y0, cells.y1):
         for x in range(cells.x0, cells.x1):
             at = y * activity.stride + x
             inside = max(min(box.x1, CELL * (x + 1)) - max(box.x0, CELL * x), 0) / CELL
             changed += inside * activity.changed[at]
             stirred += inside * activity.stirred[at]
+            out[3] += inside * activity.restlessness[at] * CELL * CELL / max(area_of(box), 1)
             if CELL * y < box.y0 + 0.55 * height:
                 near = activity.changed[at] * (min(right, CELL * (x + 1)) - max(left, CELL * x))
                 total += max(near, 0)

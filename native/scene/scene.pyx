@@ -220,10 +220,10 @@ cdef class Foreground:
             absorb_rejected(&self.activity, self.planes, &self.occupied)
 
     def measure(self, box):
-        """The middle of what differed in and beside a box, and its shares changed and stirred."""
-        cdef float[3] out
+        """The middle of what differed about a box, and its shares changed, stirred and restless."""
+        cdef float[4] out
         measure_box(&self.activity, self.stored(box), out)
-        return out[0] * self.aspect, out[1], out[2]
+        return out[0] * self.aspect, out[1], out[2], out[3]
 
     def colours(self, box):
         cdef float[COLOURS] out

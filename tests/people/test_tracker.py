@@ -23,7 +23,7 @@ def follow(looks, likeness=0.9, stirred=0.1, tracker=None):
         tracker.advance(LOOK)
         colours = {box: colours for box, _, colours in sightings}
         tracker.update([(score, box) for box, score, _ in sightings], colours.get)
-        tracker.carry(lambda box: (np.nan, 0.5, stirred), LOOK)
+        tracker.carry(lambda box: (np.nan, 0.5, stirred, 0), LOOK)
         for track in tracker.ready():
             tracker.judge(track, likeness)
         shown = [track for track in tracker.tracks if track.id and not track.unseen]
