@@ -65,7 +65,7 @@ REAL_WEIGHT = 0.35
 REAL_SHARE = 0.4
 
 OPEN = dataclasses.replace(
-    DEFAULT, name="open", silhouettes=SilhouetteRecipe(Boosting(5, 0.05, 600), 40_000, 1.0)
+    DEFAULT, name="open", silhouettes=SilhouetteRecipe(Boosting(6, 0.04, 800), 40_000, 0.4)
 )
 
 TERMS = {

@@ -24,8 +24,8 @@ FULL_HEIGHT = 100
 LOOK_FEATURES, USUAL_SPREAD = 72, 9.0
 # One silhouette's own error, in variance, over the error that all of a person's silhouettes share.
 NOISE = 0.7
-# The band is this much wider for the first silhouette, since the next may well overturn it.
-EARLY_CAUTION = 1.5
+# The first silhouette needs so much more log-odds, since the next may well overturn it.
+EARLY_CAUTION = 0.5
 
 
 def facing(view: float) -> int:
@@ -56,7 +56,7 @@ class Pooling:
     slope: float = 1.0
     offset: float = 0.0
     gait_share: float = 0.0
-    doubt: float = 0.3
+    doubt: float = 0.15
 
     def __post_init__(self) -> None:
         numbers = all(isinstance(one, int | float) and math.isfinite(one) for one in astuple(self))
@@ -70,7 +70,7 @@ class Pooling:
         return odds + self.gait_share * (log_odds(gait_p_female) - odds)
 
     def decide(self, pool: "Pool", odds: float, view: int | None) -> Estimate:
-        if abs(odds) <= self.doubt * (1 + EARLY_CAUTION / pool.weight):
+        if abs(odds) <= self.doubt + EARLY_CAUTION / pool.weight:
             return Estimate("unknown", logistic(odds), view, "unsure")
         return Estimate("female" if odds > 0 else "male", logistic(odds), view, None)
 
