@@ -88,7 +88,7 @@ class Pool:
         self.weight += weight
         self._margins += weight * margin
         self._squared_weights += weight * weight
-        self._squared_looks += weight * float(look.dot(look))
+        self._squared_looks += weight * float(np.square(look).sum())
         self._looks += weight * look
 
     @property
@@ -97,7 +97,8 @@ class Pool:
         freedom = self.weight - self._squared_weights / self.weight
         if freedom < 1e-6:
             return 0.0
-        return (self._squared_looks - float(self._looks.dot(self._looks)) / self.weight) / freedom
+        # Not dot(): OpenBLAS rounds by the CPU, and faults on an emulated Ivy Bridge.
+        return (self._squared_looks - float(np.square(self._looks).sum()) / self.weight) / freedom
 
     @property
     def margin(self) -> float:
