@@ -9,7 +9,7 @@ from edgegait.stopwatch import Stopwatch
 
 # Seconds between searches for change, between glances at newcomers and at fast people, and
 # between looks at everything.
-SEARCH_SECONDS, GLANCE_SECONDS, LOOK_SECONDS = 0.06, 0.095, 0.19
+SEARCH_SECONDS, GLANCE_SECONDS, LOOK_SECONDS = 0.06, 0.095, 0.155
 # For this long a new mixture holds whoever was there, so the whole picture is looked at.
 EARLY_SECONDS = 0.45
 # Restless places, such as a tree, and very small regions are in one look of this many.

@@ -11,7 +11,7 @@ cdef float WHOLE_PIXELS = 52_000
 # A window is reduced less than that if the people in it would be shorter than this.
 cdef float WANTED_HEIGHT = 34
 # Someone who would be taller than the first is boxed in parts, so is shown apart at the second.
-cdef float TALLEST_HEIGHT = 85
+cdef float TALLEST_HEIGHT = 105
 cdef float NEAR_HEIGHT = 64
 cdef float WINDOW_MARGIN = 7
 
