@@ -29,7 +29,7 @@ def shop(size):
         Walker.along(Person.random(_SEEDS + index), *route, start=0.5)
         for index, route in enumerate(routes)
     ]
-    return Scene(walkers, size=size, camera=Camera(1.8, 11, fov=64), duration=4.65)
+    return Scene(walkers, size=size, camera=Camera(1.8, 11, fov=64), duration=5.05)
 
 
 def _without_noise(scene):
@@ -81,7 +81,7 @@ def steps():
         axes.add_patch(Rectangle((x, y), width, height, fill=False, color="white", lw=1.5))
         axes.text(x, y - 8, track.id, color=INK, weight="bold")
     cut, energy, blocks, answer = bottom.subplots(1, 4, width_ratios=(4.3, 1, 1, 1.7))
-    outlines = np.hstack([gei([mask]) for mask in masks[walker.id][-10::3]])
+    outlines = np.hstack([gei([mask]) for mask in masks[walker.id][-7::2]])
     _show(cut, outlines, f"4  The cutter: person {walker.id} alone")
     _show(energy, walker.energy, "5  The GEI")
     coefficients = block_dct(walker.energy).reshape(16, 11, 8, 8).swapaxes(1, 2).reshape(128, 88)

@@ -15,6 +15,8 @@ STOPPED, MOVING = 0.22, 0.4
 ALONG, ACROSS = 35, 48
 # A box's usual width over the body's height.
 BUILD = 0.28
+# Nobody's distance changes by this factor between looks: a part was taken for the whole body.
+LEAP = 1.5
 _EDGE = 2
 
 
@@ -51,6 +53,8 @@ class Course:
         # A body that the side cuts seems slower than it is, and grows as it comes in.
         if is_at_side and x1 - x0 < BUILD * self.stature:
             return
+        if places and not 1 / LEAP < ahead / places[-1][2] < LEAP:
+            places.clear()
         places.append((seconds, right, ahead))
         while seconds - places[0][0] > FITTED_SECONDS:
             places.popleft()

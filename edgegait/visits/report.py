@@ -156,7 +156,8 @@ def _errors(accuracy: Accuracy) -> str:
     women, men = (f"{one.value:.0%} ({one.low:.0%} to {one.high:.0%})" for one in accuracy[:2])
     return (
         f"The share is corrected for the model's errors: its answers were right for {women} of "
-        f"women and {men} of men ({accuracy.protocol}). It may do worse at this camera."
+        f"women and {men} of men ({accuracy.protocol}). The interval allows for those errors at "
+        "95%, but not for a camera at which the model does worse."
     )
 
 

@@ -90,6 +90,15 @@ def test_nobody_else_is_greeted(waypoints):
     assert follow(*waypoints)[1] == []
 
 
+def test_a_corrected_height_is_no_approach():
+    looks = list(sightings((0, 0, 1.2), (3, 0.5, 4.5)))
+    visit = Visit(venue(), *looks[0][:2])
+    for seconds, (x0, y0, x1, y1), stature in looks:
+        share = 0.35 if seconds < 0.3 else 1
+        visit.see(seconds, (x0, y0, x1, min(y0 + share * stature, y1)), share * stature)
+        assert visit.course.motion in (None, "leaving")
+
+
 def test_someone_who_is_lost_and_found_is_not_greeted_again_but_the_next_in_line_is():
     place = venue()
     assert len(follow((0, 0, 5), (3, 0, 1.5), (5, 0, 1.5), place=place)[1]) == 1
