@@ -22,7 +22,7 @@ CLEAR, LEAST_WEIGHT, MOST_WEIGHT = 16.0, 2.5, 14.0
 # The weight that a fresh look asks for.
 FRESH_WEIGHT = 1.5
 # The log-odds that it takes to overturn an answer.
-REVERSAL = 0.9
+REVERSAL = 1.0
 
 
 class Evidence:

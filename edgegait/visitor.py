@@ -54,6 +54,7 @@ class Setting:
 
     def __post_init__(self) -> None:
         self.masks = self.config.silhouettes or self.model.manifest.silhouettes
+        self.needs_gait = self.model.manifest.pooling is None
         self.uses_mixture = self.masks == "mixture"
         self.gait_seconds = RECORDING_SECONDS if self.records_walks else GAIT_SECONDS
         # With no lens data, take the focal length of a common 60 degree view.
@@ -97,7 +98,11 @@ class Visitor:
             self._obstacle = "cut_off" if self._is_at_edge() else "too_small"
         elif self._obstacle == "too_small":
             self._obstacle = "too_brief"
-        self._lost_seconds[self._obstacle] += elapsed  # type: ignore[assignment]
+        obstacle = self._obstacle
+        if obstacle == "too_brief" and self._setting.needs_gait:
+            is_still = self._recorder.not_walking or seconds - self._moved > REST_SECONDS
+            obstacle = "not_walking" if is_still else obstacle
+        self._lost_seconds[obstacle] += elapsed  # type: ignore[assignment]
         across, down, growth = track.velocity
         # A level camera sees depth as growth, and a high one as feet moving down the picture.
         toward = 0.7 * growth * self._setting.focal_length / (bottom - top) + 1.5 * (
@@ -244,7 +249,7 @@ class Visitor:
             self._setting.stopwatch.lap("model")
 
     def _has_feet_out(self) -> bool:
-        return self.box[3] > self._setting.size[1] - 0.03 * (self.box[3] - self.box[1]) - 2
+        return self.box[3] > self._setting.size[1] - 0.08 * (self.box[3] - self.box[1]) - 2
 
     def _is_at_side(self) -> bool:
         x0, _, x1, _ = self.track.box
@@ -255,8 +260,8 @@ class Visitor:
 
     def _obstacle_in(self, outline: Outline) -> Reason:
         if self._is_clear:
-            needs_gait = self._setting.model.manifest.pooling is None
-            return "not_walking" if needs_gait and self._recorder.not_walking else "too_brief"
+            # A clear outline goes unscored only if the model takes it for no person's.
+            return "too_brief" if self._setting.needs_gait else "unfamiliar"
         if self._is_at_edge():
             return "cut_off"
         x0, y0, x1, y1 = self.box

@@ -23,9 +23,9 @@ FULL_HEIGHT = 100
 # seconds apart, their variances usually sum to `USUAL_SPREAD`.
 LOOK_FEATURES, USUAL_SPREAD = 72, 9.0
 # One silhouette's own error, in variance, over the error that all of a person's silhouettes share.
-NOISE = 0.7
+NOISE = 1.2
 # The first silhouette needs so much more log-odds, since the next may well overturn it.
-EARLY_CAUTION = 0.5
+EARLY_CAUTION = 0.6
 
 
 def facing(view: float) -> int:
@@ -56,7 +56,7 @@ class Pooling:
     slope: float = 1.0
     offset: float = 0.0
     gait_share: float = 0.0
-    doubt: float = 0.15
+    doubt: float = 0.2
 
     def __post_init__(self) -> None:
         numbers = all(isinstance(one, int | float) and math.isfinite(one) for one in astuple(self))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from watching import watch
 
-from edgegait import Config, Model, Pipeline
+from edgegait import Config, Model, Pipeline, open_source
 from edgegait._native import kernels
 from edgegait.evidence import Evidence
 from edgegait.people.cutter import Outline
@@ -104,3 +104,12 @@ def test_the_cutter_can_make_the_gei_too(walk_scene):
 def test_four_frames_a_second_give_an_answer():
     (end,) = ends_of(Pipeline(), crossing(size=(400, 240), tall=110, seed=1).frames(4))
     assert end.p_female is not None
+
+
+def test_someone_who_does_not_walk_is_answered_unless_the_model_needs_a_gait(data):
+    clip = data / "weizmann" / "denis_jump.avi"
+    (answered,), (passed_over,) = (
+        ends_of(Pipeline(model), open_source(clip)) for model in ("default", "simulated")
+    )
+    assert (answered.p_female is not None, answered.cycles) == (True, 0)
+    assert (passed_over.p_female, passed_over.reason) == (None, "not_walking")

@@ -80,7 +80,7 @@ def test_copies_count_as_one_and_different_looks_as_more():
         copies.add(looks[0], 1)
         different.add(look, 1)
     assert copies.margin == pytest.approx(one.margin)
-    assert 1.4 * one.margin < different.margin < 2 * one.margin
+    assert 1.4 * one.margin < different.margin < 2.2 * one.margin
 
 
 def test_a_model_of_geis_alone_is_modest_under_a_cycle(library):

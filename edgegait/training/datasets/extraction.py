@@ -63,6 +63,12 @@ def _read(path: str, if_empty: Why, skipped: list[Skip]) -> Pixels | None:
     return None
 
 
+def _outliner(teacher: Path | None) -> "Outliner":
+    from edgegait.training.datasets.stills import Outliner
+
+    return Outliner(teacher)
+
+
 class _Extractor:
     def __init__(
         self,
@@ -72,7 +78,8 @@ class _Extractor:
         teacher: Path | None,
     ) -> None:
         self.config, self.known, self.stretches, self.teacher = config, known, stretches, teacher
-        self._outliner: Outliner | None = None
+        # At once for a teacher, so that a wrong file is not blamed on the first still.
+        self._outliner = _outliner(teacher) if teacher else None
         self.stopping = threading.Event()
         self.method, self.model = front_end_stamp(), default_model_stamp()
 
@@ -125,9 +132,7 @@ class _Extractor:
         _keep(found, energy, outlines, energy_digest(energy), masks=masks)
 
     def _still(self, found: Extracted) -> None:
-        from edgegait.training.datasets.stills import Outliner
-
-        self._outliner = self._outliner or Outliner(self.teacher)
+        self._outliner = self._outliner or _outliner(None)
         still = pictures.read_still(found.path)
         digest = content_digest([still.tobytes()])
         if outlines := self._outliner(still, self.stretches.get(found.path, 1.0), digest):

@@ -107,6 +107,8 @@ def load(
         partial.write_text(lines, "utf-8", "surrogateescape")
     if not len(samples):
         raise InputError(f"{data} has no usable walk: {'; '.join(skips.summary(skipped, data))}")
+    if not (teacher or samples.is_walk.all()):
+        logger.warning("%s: stills are outlined far better with --teacher", data)
     tested = np.array([sides.get(person, False) for person in samples.person.tolist()])
     name = data.resolve().name
     layout = found.layout if samples.is_walk.any() else "a table of stills"

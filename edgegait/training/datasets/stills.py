@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from edgegait.training.networks.teacher import Lesson
 
 TALL = 208
-# For each filming of a still, whether it keeps its own surroundings.
-FILMINGS = (False, False, True)
+# Each still is filmed alone in a made-up scene, among others there, and in its own surroundings.
+FILMINGS = ("alone", "crowded", "crowded", "own")
 LEAST_WHOLE = 0.6
 _BACKGROUNDS = 60
 
@@ -52,8 +52,8 @@ class Outliner(threading.local):
             return None
         rng, sprite = np.random.default_rng(seed), sprites.from_lesson(cast("Lesson", lesson))
         pictures = [silhouettes.latest]
-        for in_context in FILMINGS:
-            outline = self._cut(*_filmed(sprite, in_context, rng))
+        for setting in FILMINGS:
+            outline = self._cut(*_filmed(sprite, setting, rng))
             if outline.whole >= LEAST_WHOLE:
                 pictures.append(aligned(self._kernels, outline.silhouette))
         views = np.full(len(pictures), lesson.view, np.int16)
@@ -90,7 +90,7 @@ class Outliner(threading.local):
 
 
 def _filmed(
-    sprite: sprites.Sprite, in_context: bool, rng: np.random.Generator
+    sprite: sprites.Sprite, setting: str, rng: np.random.Generator
 ) -> tuple[Pixels, Pixels]:
     """A crop about the person, loosely placed as the finder's are, and its background."""
     tall = ROWS / MARGIN * np.exp(rng.normal(0, 0.04))
@@ -98,13 +98,24 @@ def _filmed(
     x, middle = rng.normal((width / 2, ROWS / 2), (2, 1.6))
     place = Place(x, middle - tall / 2, tall, rng.choice([-1, 1]), rng.normal(0, 0.02))
     stage = Stage(rng, _backgrounds()[rng.integers(_BACKGROUNDS)], ROWS, width)
-    if not in_context and rng.random() < 0.4:
+    if setting != "own" and rng.random() < 0.4:
         squash = rng.choice([-1, 1]) * rng.uniform(0.06, 0.5)
         shadow = stage.layer(sprite, place._replace(lean=rng.normal(0, 0.7)), squash=squash)
         stage.darken(shadow, rng.uniform(0.1, 0.7))
-    stage.enter(sprite, place, in_context=in_context)
+    others = rng.integers(1, 3) if setting == "crowded" else 0
+    places = [place, *(_beside(place, rng) for _ in range(others))]
+    for one in sorted(places, key=lambda one: one.top + one.height):
+        stage.enter(sprite, one, in_context=setting == "own")
     film = stage.filmed(rng.choice([0.25, 0.5, 0.8]))
     return film[..., :3], film[..., 3:]
+
+
+def _beside(place: Place, rng: np.random.Generator) -> Place:
+    """A neighbour, who is mostly farther off."""
+    tall = place.height
+    x = place.x + rng.choice([-1, 1]) * tall * rng.uniform(0.14, 0.4)
+    size, top = tall * np.exp(rng.normal(-0.15, 0.2)), place.top + rng.normal(0, 0.1 * tall)
+    return Place(x, top, size, rng.choice([-1, 1]) * np.exp(rng.normal(0, 0.1)))
 
 
 @cache

@@ -26,9 +26,9 @@ from edgegait.training.samples import Samples, Selection
 # still pass over the whole table for every tree.
 STAGE_TREES, STAGE_ROWS, STAGE_FEATURES = 25, 20_000, 220
 PARAMETERS = {"max_bin": 32, "colsample_bynode": 0.3, "min_child_weight": 20, "lambda": 20}
-PERSON_BOOSTING = Boosting(5, 0.25, 75)
+PERSON_BOOSTING, PERSON_DRAWS = Boosting(5, 0.25, 150), 20_000
 # The shares of the body's trees and draws that the lesser forests get.
-UPPER_SHARE, FACING_SHARE, PERSON_SHARE = 0.6, 0.1, 0.125
+UPPER_SHARE, FACING_SHARE = 0.6, 0.1
 # With so many people of each gender, one held-out fold calibrates well enough.
 MANY_PEOPLE = 300
 
@@ -57,7 +57,7 @@ def silhouette_forests(
     if min(samples.headcount()) >= MANY_PEOPLE:
         folds = folds[:1]
     boosting = recipe.boosting
-    shares = {BODY: 1, UPPER: UPPER_SHARE, PERSON: PERSON_SHARE}
+    shares = {BODY: 1, UPPER: UPPER_SHARE, PERSON: min(PERSON_DRAWS / recipe.draws, 1)}
     jobs = [partial(_table, samples, recipe, kind, share) for kind, share in shares.items()]
     body, upper, people = run_jobs(jobs, seed, threads, progress)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from made_up import save_gei
 
 from edgegait.errors import InputError
 from edgegait.events import Walk
@@ -174,3 +175,20 @@ def test_collecting_needs_no_extra(tmp_path):
     )
     ran = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
     assert "both female and male" in ran.stderr
+
+
+def test_collect_takes_the_shape_of_a_pixel(pacing, tmp_path, printed):
+    def width(*options):
+        folder = tmp_path / str(len(options))
+        printed("collect", pacing, "--person", "a", "--gender", "m", "-o", folder, *options)
+        return load(folder).samples.energies().mean()
+
+    assert width("--pixel-aspect", "6:5") == pytest.approx(1.2 * width(), rel=0.05)
+
+
+def test_damaged_silhouettes_are_named(tmp_path):
+    save_gei(tmp_path / "a/0001.png")
+    companion(tmp_path / "a/0001.png").write_bytes(b"PK\x03\x04 cut short")
+    (tmp_path / "walks.csv").write_text("path,person,gender\na/0001.png,a,F\n")
+    with pytest.raises(InputError, match=r"0001\.silhouettes\.npz.*delete it"):
+        load(tmp_path)

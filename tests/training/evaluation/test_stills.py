@@ -81,6 +81,7 @@ def test_several_sets_keep_their_people_apart_and_are_scored_by_site(street, tmp
     [
         (["STREET", "--preset", "paper"], "needs walks"),
         (["STREET", "--base", "simulated"], "scores only GEIs"),
+        (["STREET", "--teacher", "absent.whl"], "error: absent.whl is not the wheel"),
         (["STREET", "STREET"], "named twice"),
         (["STREET", "--by-site", "--folds", "2"], "drop --folds"),
         (["LOBBY", "--by-site"], "a site column"),
