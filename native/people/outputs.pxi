@@ -10,6 +10,9 @@ cdef enum:
 # Two boxes are one person if they overlap this much, or their necks are this near, in heights.
 cdef float SAME_PERSON = 0.55
 cdef float SAME_NECK = 0.07
+# A box under the first score on the legs of one over the second is no person.
+cdef float PART_SCORE = 0.55
+cdef float WHOLE_SCORE = 0.3
 # Of two such boxes, one that had a height between these in the finder's own pixels is preferred.
 cdef float LEAST_CLEAR = 24
 cdef float MOST_CLEAR = 85
@@ -64,6 +67,19 @@ cdef bint read_peak(const float[:, :, ::1] cells, int x, int y, float* out) noex
     return True
 
 
+cdef bint is_legs(Box part, list found) except -1:
+    cdef Box whole
+    cdef float tall
+    for _, score, corners, _, _ in found:
+        if score > WHOLE_SCORE:
+            whole = box_of(corners)
+            tall = whole.y1 - whole.y0
+            if part.y0 > whole.y0 + 0.25 * tall and part.y1 > whole.y1 - 0.15 * tall:
+                if share_inside(part, whole) > 0.6:
+                    return True
+    return False
+
+
 def without_doubles(list found not None):
     """The scores and boxes of those read, less those that repeat one of a higher rank."""
     cdef Box[MOST_COLUMNS] boxes
@@ -74,6 +90,8 @@ def without_doubles(list found not None):
     kept = []
     for _, score, corners, x, y in sorted(found, reverse=True):
         box = box_of(corners)
+        if score < PART_SCORE and is_legs(box, found):
+            continue
         for i in range(len(kept)):
             reach = SAME_NECK * max(box.y1 - box.y0, boxes[i].y1 - boxes[i].y0)
             if overlap_of(box, boxes[i]) > SAME_PERSON:

@@ -4,8 +4,8 @@
 cdef float X_ERROR = 0.04
 cdef float Y_ERROR = 0.04
 cdef float HEIGHT_ERROR = 0.07
-cdef float X_WANDER = 0.23
-cdef float Y_WANDER = 0.15
+cdef float X_WANDER = 0.3
+cdef float Y_WANDER = 0.2
 cdef float HEIGHT_WANDER = 0.08
 cdef float FIRST_SPEED = 0.9
 cdef float CARRY_ERROR = 0.06
@@ -17,7 +17,7 @@ cdef float COLOUR_ERROR = 0.13
 cdef float COLOUR_WEIGHT = 1.7
 cdef float COLOUR_RATE = 0.4
 # A box's score above this speaks for a person, and below it against.
-cdef float EVEN_SCORE = 0.25
+cdef float EVEN_SCORE = 0.22
 cdef float MOST_BELIEF = 1.7
 
 

@@ -6,8 +6,8 @@ cdef enum:
     MOST_CANDIDATES = 64
 
 # The most that a pairing may cost: for a person seen just now, one who is hidden, and a candidate.
-cdef float SEEN_GATE = 9.3
-cdef float HIDDEN_GATE = 7.7
+cdef float SEEN_GATE = 8.5
+cdef float HIDDEN_GATE = 7.3
 cdef float CANDIDATE_GATE = 8.5
 cdef float RETURN_GATE = 11
 # For someone who appears near where another was lost: the least cost, how near in heights and in
@@ -18,8 +18,8 @@ cdef float NEAR_SPEED = 0.6
 cdef float NEAR_COLOUR = 1.5
 cdef float TOGETHER_SECONDS = 0.5
 cdef float WEAK_PENALTY = 6
-cdef float BIRTH_SCORE = 0.3
-cdef float SURE_BELIEF = 0.55
+cdef float BIRTH_SCORE = 0.26
+cdef float SURE_BELIEF = 0.65
 cdef float MISS_BELIEF = 0.2
 cdef float LOST_SECONDS = 2.6
 # A candidate who has gone this far needs only to look like a person; one who only stirs must
@@ -30,8 +30,8 @@ cdef float LEAST_STIRRING = 0.25
 cdef float RESTLESS = 0.2
 cdef float RESTLESS_TRAVEL = 0.6
 cdef float STANDING_SCORE = 0.45
-cdef float MOVING_LIKENESS = 0.55
-cdef float STANDING_LIKENESS = 0.75
+cdef float MOVING_LIKENESS = 0.62
+cdef float STANDING_LIKENESS = 0.8
 # A candidate who fails waits up to this share of its age for another try.
 cdef float RECHECK_SHARE = 0.3
 # For this long a hidden person is taken to be where they were going.
@@ -40,6 +40,7 @@ cdef float LEAST_IN_VIEW = 0.5
 # A candidate who lies this far inside a person may be part of them, and needs more belief.
 cdef float DOUBLE_SHARE = 0.6
 cdef float DOUBLE_BELIEF = 1.5
+cdef float DOUBLE_SCORE = 0.5
 
 
 @cython.final
@@ -174,10 +175,11 @@ cdef class Tracker:
         cdef bint stirs = track.stirring > LEAST_STIRRING and track.score > STANDING_SCORE
         if track.fill < 0.08 or not (stirs or self.has_travelled(track)):
             return False
+        cdef bint is_weak = track.belief < DOUBLE_BELIEF or track.score < DOUBLE_SCORE
         if track.restless > RESTLESS and track.distance_from(track.origin) < RESTLESS_TRAVEL:
             return False
         for other in self.tracks:
-            if other.id and not other.misses and track.belief < DOUBLE_BELIEF:
+            if other.id and not other.misses and is_weak:
                 if share_inside(track.bounds(), other.bounds()) > DOUBLE_SHARE:
                     return False
         return self.is_watched(track, 0)

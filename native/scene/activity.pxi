@@ -7,7 +7,7 @@ cdef enum:
     LEAST_STIRRED = 4
 
 # What has not stirred for this long, and is no person, is background.
-cdef float REJECTED_SECONDS = 0.35
+cdef float REJECTED_SECONDS = 0.5
 # A cell that differs this often with nobody in it, as leaves do, is restless.
 cdef float RESTLESS_SHARE = 0.3
 cdef float RESTLESS_SECONDS = 4
