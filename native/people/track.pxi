@@ -145,9 +145,12 @@ cdef class Track:
         advance(&axis, self.unseen, 0)
         return axis
 
+    cdef inline bint was_at_side(self) noexcept:
+        return min(self.last_seen.x0, self.picture.x1 - self.last_seen.x1) < 0.1 * self.tall()
+
     cdef float turn_surprise(self, float x, float scale) noexcept:
         cdef Axis axis = self.turned()
-        if self.unseen > TURN_SECONDS or self.mingled > 0.2:
+        if self.unseen > TURN_SECONDS or self.mingled > 0.2 or self.was_at_side():
             return INFINITY
         return TURN_COST + surprise(&axis, x, X_ERROR * scale, 12)
 

@@ -17,6 +17,7 @@ cdef float NEAR_REACH = 0.3
 cdef float NEAR_SPEED = 0.6
 cdef float NEAR_COLOUR = 1.5
 cdef float TOGETHER_SECONDS = 0.5
+cdef float ENTERING_SECONDS = 1.2
 cdef float WEAK_PENALTY = 6
 cdef float BIRTH_SCORE = 0.26
 cdef float SURE_BELIEF = 0.65
@@ -226,7 +227,10 @@ cdef class Tracker:
         ) / (2 * tall)
         if gap < -TOGETHER_SECONDS and apart > 0.25:
             return INFINITY
-        if min(lost.x0, self.picture.x1 - lost.x1) < 0.1 * tall:
+        # Someone who is coming in may be boxed in part at first.
+        if hidden.age - hidden.unseen < ENTERING_SECONDS and share_inside(lost, first) > 0.5:
+            return min(cost, NEAR_COST)
+        if hidden.was_at_side():
             return cost
         # Nobody vanishes in mid-picture, so whoever appears near there is likely they.
         apart /= NEAR_REACH + NEAR_SPEED * max(gap, 0)

@@ -1,5 +1,6 @@
 """Real walkers, cut out by their published masks and put into harder situations."""
 
+import copy
 import itertools
 
 import cv2
@@ -77,8 +78,9 @@ def test_a_minute_of_standing_is_one_track(walks, name, grain):
 
 @pytest.mark.parametrize("names", [("denis", "lena"), ("lena", "denis")], ids=str)
 @pytest.mark.parametrize("pause", [5, 15])
-def test_whoever_appears_where_another_vanished_is_new(walks, names, pause):
-    first, second = (walks[name] for name in names)
+def test_someone_in_other_clothes_who_appears_where_another_vanished_is_new(walks, names, pause):
+    first, second = (copy.copy(walks[name]) for name in names)
+    second.pictures = np.clip(second.pictures * (0.6, 0.7, 1.9), 0, 255).astype(np.uint8)
     pictures = [first.background.copy() for _ in range(10 + 66 + pause)]
     for index in range(66):
         walk, later = (first, 0) if index < 36 else (second, pause)

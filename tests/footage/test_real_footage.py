@@ -44,12 +44,12 @@ def test_kth_has_four_scored_passes(data):
     "action", ["bend", "jack", "pjump", "wave1", "wave2", "run", "jump", "side", "skip"]
 )
 @pytest.mark.parametrize("name", PEOPLE)
-def test_other_actions_get_no_estimate(data, name, action):
+def test_other_actions_give_no_gait(data, name, action):
     assert not watch(read_video(data / "weizmann" / f"{name}_{action}.avi")).walks
 
 
 @pytest.mark.parametrize("clip", ["handwaving_d1", "running_d3"])
-def test_kth_waving_and_running_get_no_estimate(data, clip):
+def test_kth_waving_and_running_give_no_gait(data, clip):
     assert not watch(read_video(data / "kth" / f"person07_{clip}_uncomp.avi")).walks
 
 
@@ -67,7 +67,7 @@ def test_pets_identities(data):
         scorer.update(rows[:, 1].astype(int), [track.id for track in tracks], distances)
     score = motmetrics.metrics.create().compute(scorer, metrics=["idf1"]).idf1.item()
     print(f"PETS 2009: IDF1 {score:.3f}")
-    assert score >= 0.70
+    assert score >= 0.85
 
 
 def test_silhouettes_align_as_the_published_geis_do(data):

@@ -97,7 +97,7 @@ def test_what_lies_still_is_absorbed_unless_it_is_guarded():
     scene = scene_of(picture)
     picture[16:48, 16:32] = picture[16:48, 120:136] = 200
     mask = np.empty_like(picture)
-    for index in range(12):
+    for index in range(16):
         scene.read(picture, False, None)
         scene.follow(0.05)
         scene.find_changes()

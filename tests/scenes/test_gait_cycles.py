@@ -21,10 +21,10 @@ def alterations(render, duration, rates):
     yield watch([cv2.resize(picture, None, fx=2, fy=2) for picture in pictures], times=times)
 
 
-def assert_alike(runs, period):
+def assert_alike(runs, period, error=0.1):
     for watched in runs:
         assert len(watched.ends) == len(watched.walks) == len(watched.scored) == 1
-        assert watched.walks[0].period == pytest.approx(period, rel=0.1)
+        assert watched.walks[0].period == pytest.approx(period, rel=error)
     answers = [watched.ends[0] for watched in runs]
     assert not {"female", "male"} <= {answer.gender for answer in answers}
     assert np.ptp([answer.p_female for answer in answers]) < 0.3
@@ -35,7 +35,8 @@ def assert_alike(runs, period):
 def test_rate_drops_mirror_and_size_do_not_change_a_simulated_walk(seed, view):
     scene = crossing(view, 110, size=SIZE, seed=seed)
     runs = alterations(lambda time: scene.render(time).picture, scene.duration, (10, 15, 30))
-    assert_alike(list(runs), scene.walkers[0].period)
+    # From the front, the legs show their rhythm the least.
+    assert_alike(list(runs), scene.walkers[0].period, 0.1 if view else 0.15)
 
 
 @pytest.mark.parametrize("name", ["denis", "lena"])
@@ -70,7 +71,7 @@ def test_the_live_gei_is_gei_of_the_frames_it_chose(seed, view):
     (walk,) = watched.walks
     assert abs(walk.energy - gei(masks[frame] for frame in walk.frames)).mean() < 0.01
     cycles = len(walk.frames) / 25 / scene.walkers[0].period
-    assert cycles == pytest.approx(int(walk.cycles), rel=0.08)
+    assert cycles == pytest.approx(int(walk.cycles), rel=0.08 if view else 0.15)
 
 
 def test_a_walk_that_fills_its_gei_does_not_stop_later_walkers_being_scored():

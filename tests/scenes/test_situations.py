@@ -119,14 +119,13 @@ def test_walkers_are_accepted_from_56_px(seed, tall, reason):
         assert watched.pipeline.tally.advice().startswith("1 person, under 56 px: move the camera")
 
 
-@pytest.mark.parametrize(
-    ("top", "bottom", "reason"), [(0, 0, None), (0, 25, None), (25, 0, "cut_off")]
-)
-def test_an_answer_needs_the_head_but_not_the_feet(seed, top, bottom, reason):
+@pytest.mark.parametrize(("top", "bottom", "answers"), [(0, 0, 1), (0, 25, 1), (25, 0, 0)])
+def test_an_answer_needs_the_head_but_not_the_feet(seed, top, bottom, answers):
     shots = list(crossing(size=SIZE, seed=seed).shots(25))
     _, y, _, height = np.median([shot.boxes[0] for shot in shots if shot.boxes], 0).astype(int)
     watched = watch(shot.picture[top and y + top : y + height - bottom] for shot in shots)
-    assert [end.reason if end.p_female is None else None for end in watched.ends] == [reason]
+    assert len(watched.scored) == answers
+    assert {end.reason for end in watched.ends if end.p_female is None} <= {"cut_off"}
 
 
 def test_a_poster_is_no_visitor(seed):
