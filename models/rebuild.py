@@ -131,10 +131,10 @@ def gait_scores(outcome: Outcome) -> dict[str, object]:
     }
 
 
-def gait_models(data: Path) -> tuple[TrainedModel, TrainedModel]:
+def gait_models(data: Path, cache: Path | None) -> tuple[TrainedModel, TrainedModel]:
     """The GEI forests of `simulated` and of `default`, with their scores on CASIA-B."""
     labels = data / "casia-b-labels/casia_b_gender.csv"
-    real = datasets.load(data / "casia-b-gei", labels=labels).samples
+    real = datasets.load(data / "casia-b-gei", labels=labels, cache=cache).samples
 
     click.echo("Simulating people")
     crowd = simulate(range(PEOPLE))
@@ -233,7 +233,7 @@ def ship(model: TrainedModel, name: str, measured: dict[str, object], folder: Pa
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("wheel", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--keep-gait", is_flag=True, help="Take the GEI forests from the models in models/.")
-@click.option("--cache", type=click.Path(path_type=Path), help="Keep the stills' outlines here.")
+@click.option("--cache", type=click.Path(path_type=Path), help="Keep outlines and GEIs here.")
 @click.option(
     "-o",
     "--output",
@@ -243,7 +243,7 @@ def ship(model: TrainedModel, name: str, measured: dict[str, object], folder: Pa
 )
 def main(data: Path, wheel: Path, keep_gait: bool, cache: Path | None, output: Path) -> None:
     kept = (TrainedModel.load(FOLDER / f"{name}.model") for name in ("simulated", "default"))
-    simulated, gait = kept if keep_gait else gait_models(data)
+    simulated, gait = kept if keep_gait else gait_models(data, cache)
     ship(simulated, "simulated", {}, output)
 
     click.echo("Outlining the stills")

@@ -41,8 +41,9 @@ def not_people():
 
 
 @pytest.fixture(scope="module")
-def casia_b(data):
-    return load(data / "casia-b-gei", labels=data / "casia-b-labels/casia_b_gender.csv").samples
+def casia_b(data, tmp_path_factory):
+    labels = data / "casia-b-labels/casia_b_gender.csv"
+    return load(data / "casia-b-gei", labels, cache=tmp_path_factory.mktemp("cache")).samples
 
 
 @pytest.mark.parametrize("name", SHIPPED)
