@@ -15,6 +15,9 @@ cdef float TURN_COST = 3.5
 # The usual difference between two readings of one person's colour.
 cdef float COLOUR_ERROR = 0.13
 cdef float COLOUR_WEIGHT = 1.7
+# So many times that, all the way down a clear box, is more than a shade or a cover makes.
+cdef float OTHER_CLOTHES = 2.3
+cdef float CLEAR_SCORE = 0.5
 cdef float COLOUR_RATE = 0.4
 # A box's score above this speaks for a person, and below it against.
 cdef float EVEN_SCORE = 0.22
@@ -37,17 +40,17 @@ cdef struct Sighting:
     float covered
 
 
+cdef inline float band_change(const float* one, const float* other) noexcept nogil:
+    """In usual differences. Brightness counts as a ratio, so that dark scenes tell people apart."""
+    cdef float tint = fabsf(one[1] - other[1]) + fabsf(one[2] - other[2])
+    return (fabsf(one[0] - other[0]) + 2 * tint) / ((one[0] + other[0] + 50) * COLOUR_ERROR)
+
+
 cdef float colour_surprise(const float* one, const float* other) noexcept nogil:
-    """Brightness is compared as a ratio, so that dark scenes tell people apart too."""
-    cdef float total = 0, level
+    cdef float total = 0
     cdef int i
     for i in range(0, COLOURS, 3):
-        level = (one[i] + other[i]) / 2 + 25
-        total += (
-            fabsf(one[i] - other[i])
-            + 2 * (fabsf(one[i + 1] - other[i + 1]) + fabsf(one[i + 2] - other[i + 2]))
-        ) / level
-    total /= BANDS * COLOUR_ERROR * 2
+        total += band_change(one + i, other + i) / BANDS
     return COLOUR_WEIGHT * logf(1 + total * total)
 
 
@@ -154,10 +157,17 @@ cdef class Track:
             return INFINITY
         return TURN_COST + surprise(&axis, x, X_ERROR * scale, 12)
 
+    cdef bint is_other(self, const Sighting* seen, float score) noexcept:
+        cdef int i
+        for i in range(0, COLOURS, 3):
+            if band_change(self.colours + i, seen.colours + i) < OTHER_CLOTHES:
+                return False
+        return score > CLEAR_SCORE and seen.covered + self.mingled < 0.1
+
     cdef float cost(self, const Sighting* seen) noexcept:
         cdef Box box = seen.box
         cdef float scale = self.doubt(seen), x = (box.x0 + box.x1) / 2
-        if fabsf(x - self.x.place) > 3 * self.tall():
+        if fabsf(x - self.x.place) > 3 * self.tall() or self.is_other(seen, seen.score):
             return INFINITY
         return (
             min(surprise(&self.x, x, X_ERROR * scale, 12), self.turn_surprise(x, scale))

@@ -225,7 +225,7 @@ cdef class Tracker:
         cdef float apart = hypotf(
             first.x0 + first.x1 - lost.x0 - lost.x1, 2 * (first.y0 - lost.y0)
         ) / (2 * tall)
-        if gap < -TOGETHER_SECONDS and apart > 0.25:
+        if gap < -TOGETHER_SECONDS and apart > 0.25 or hidden.is_other(&seen, found.score):
             return INFINITY
         # Someone who is coming in may be boxed in part at first.
         if hidden.age - hidden.unseen < ENTERING_SECONDS and share_inside(lost, first) > 0.5:
