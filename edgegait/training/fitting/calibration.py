@@ -28,10 +28,11 @@ def platt_line(
     weight = even_weights(held_out.female)
     sign = np.where(held_out.female, 1, -1)
     people = 2 * min(held_out.headcount())
-    prior = np.array(own)
+    # NumPy 1 would keep the loss in float32, where the minimiser sees no slope.
+    prior, precise = np.array(own), margins.astype(float)
 
     def loss(line: NDArray[np.float64]) -> float:
-        surprise = -np.mean(weight * log_expit(sign * (line[0] * margins + line[1])))
+        surprise = -np.mean(weight * log_expit(sign * (line[0] * precise + line[1])))
         return float(people * surprise + PRIOR_PEOPLE * np.sum((line - prior) ** 2) / 8)
 
     slope, offset = minimize(loss, prior, bounds=[(0.05, None), (None, None)]).x.round(4).tolist()
