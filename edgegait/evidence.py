@@ -21,8 +21,8 @@ LEAST_SHOWN, UPPER_WEIGHT = 0.88, 0.6
 CLEAR, LEAST_WEIGHT, MOST_WEIGHT = 16.0, 2.5, 14.0
 # The weight that a fresh look asks for.
 FRESH_WEIGHT = 1.5
-# The log-odds that it takes to overturn an answer.
-REVERSAL = 1.0
+# The log-odds that it takes to overturn an answer. A track that turns is often of two people.
+REVERSAL = 1.25
 
 
 class Evidence:

@@ -28,15 +28,29 @@ class Accuracy(NamedTuple):
     def of(cls, scores: Mapping[str, Any]) -> Self | None:
         """From a manifest's scores; None if the model was not measured, or did no better than luck.
 
-        A visits file holds the unsure as unknown, so the recalls among answers are wanted.
+        A visits file holds the unsure as unknown, so the recalls among answers are wanted. Their
+        intervals also reach the lean toward one gender at each site left out of training.
         """
         try:
             every = scores["all"]
-            women, men = (_answered_recall(every, gender) for gender in ("female", "male"))
+            sites = scores.get("peta", {}).get("by_site", {}).values()
+            shifts = [_lean(site) - _lean(every) for site in sites]
+            women = _widened(_answered_recall(every, "female"), shifts)
+            men = _widened(_answered_recall(every, "male"), [-shift for shift in shifts])
         except (KeyError, TypeError):
             return None
         protocol = f"{every.get('people', 'some')} people: {scores.get('protocol', 'held out')}"
         return cls(women, men, protocol) if women.value + men.value > 1 else None
+
+
+def _lean(scores: Mapping[str, Any]) -> float:
+    """How far the answers favour women: half the gap between the recalls."""
+    return (_answered_recall(scores, "female").value - _answered_recall(scores, "male").value) / 2
+
+
+def _widened(rate: Rate, shifts: Sequence[float]) -> Rate:
+    reached = [rate.low, rate.high, *(rate.value + shift for shift in shifts)]
+    return Rate(rate.value, max(min(reached), 0), min(max(reached), 1))
 
 
 def _answered_recall(scores: Mapping[str, Any], gender: str) -> Rate:

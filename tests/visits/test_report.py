@@ -150,9 +150,10 @@ def test_the_interval_holds_the_truth_and_the_middle_is_unbiased(visitors):
     assert visitors < 5000 or abs(np.mean(errors)) < 0.01
 
 
-@pytest.mark.parametrize("name", ["default", "simulated"])
+@pytest.mark.parametrize("name", ["default", "open", "simulated"])
 def test_the_shipped_models_state_their_errors(name):
     from edgegait import Model
 
     for rate in Accuracy.of(Model.load(name).manifest.scores)[:2]:
         assert 0 < rate.low < rate.value < rate.high <= 1
+        assert rate.high - rate.low > 0.1, "one site's people say little of another camera"
