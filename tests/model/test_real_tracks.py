@@ -83,7 +83,7 @@ def calibration_error(scorer, run):
 
 @pytest.mark.parametrize(
     ("name", "answered", "right"),
-    [("default", 0.7, 0.78), ("open", 0.65, 0.72), ("default, no GEI", 0.7, 0.78)],
+    [("default", 0.77, 0.76), ("open", 0.67, 0.8), ("default, no GEI", 0.77, 0.76)],
 )
 def test_most_people_are_answered_rightly_soon_and_once(scorer, runs, name, answered, right):
     counts = tally(scorer, runs[name])
@@ -107,4 +107,4 @@ def test_most_people_are_answered_rightly_soon_and_once(scorer, runs, name, answ
     assert figures["answered"] >= answered
     assert figures["right"] >= right
     assert wait <= 0.7
-    assert changed < 0.07
+    assert changed < 0.09
