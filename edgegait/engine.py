@@ -43,12 +43,13 @@ class Engine:
         # Those who may have changed since their last event.
         self._untold: dict[int, Visitor] = {}
         self._last_cuts = -np.inf
+        self._wants_every_step = setting.records_walks or setting.needs_gait
 
     def step(self, seconds: float, elapsed: float, frame: int, ease: float) -> list[News]:
         """Work on the picture that the scene has just read."""
         visitors, setting = self.visitors, self._setting
         looked = self._lookout.step(elapsed, ease)
-        if not (looked or (visitors and (self._lookout.searched or setting.records_walks))):
+        if not (looked or (visitors and (self._lookout.searched or self._wants_every_step))):
             return []
         news, fresh = [], []
         if looked:

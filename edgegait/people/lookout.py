@@ -9,7 +9,9 @@ from edgegait.stopwatch import Stopwatch
 
 # Seconds between searches for change, between glances at newcomers and at fast people, and
 # between looks at everything.
-SEARCH_SECONDS, GLANCE_SECONDS, LOOK_SECONDS = 0.06, 0.095, 0.155
+SEARCH_SECONDS, GLANCE_SECONDS, LOOK_SECONDS = 0.095, 0.095, 0.19
+# While so many people are this covered, the waits are this share of the usual ones.
+CROWD, CROWDED_COVER, CROWD_WAITS = 3, 0.25, 0.8
 # For this long a new mixture holds whoever was there, so the whole picture is looked at.
 EARLY_SECONDS = 0.45
 # Restless places, such as a tree, and very small regions are in one look of this many.
@@ -38,7 +40,7 @@ class Lookout:
         self._size, self._stopwatch = size, stopwatch
         self._since_search = self._since_glance = 0.0
         self._since_look, self._looks = GLANCE_SECONDS, 0
-        self._has_urgent = False
+        self._has_urgent, self._haste = False, 1.0
 
     def step(self, elapsed: float, ease: float) -> bool:
         """Follow a frame, with `ease` times the usual waits. Returns whether the finder saw it."""
@@ -48,6 +50,7 @@ class Lookout:
         self._since_search += elapsed
         self._since_glance += elapsed
         self._since_look += elapsed
+        ease *= self._haste
         looks = self._since_look >= ease * LOOK_SECONDS
         glances = self._has_urgent and self._since_glance >= ease * GLANCE_SECONDS
         is_due = (looks or glances) and bool(tracker.tracks)
@@ -69,6 +72,8 @@ class Lookout:
             self._check_candidates()
             self._has_urgent = bool(tracker.sought(True))
         if looks:
+            covered = sum(one.covered > CROWDED_COVER for one in tracker.tracks if one.id)
+            self._haste = CROWD_WAITS if covered >= CROWD else 1
             scene.absorb_rejected()
             lap("mixture")
         return looks or glances

@@ -2,11 +2,13 @@
 
 cdef float PROMISING_SCORE = 0.35
 # Seconds: for which a newcomer is urgent, a hidden person is sought, and a candidate may lie still.
-cdef float NEW_SECONDS = 0.3
+cdef float NEW_SECONDS = 0.22
 cdef float SOUGHT_SECONDS = 0.7
 cdef float CANDIDATE_SECONDS = 1.5
 # Someone who stays on one spot for longer is left to fade into the background.
 cdef float STANDING_SECONDS = 900
+# A glance is wasted on someone who is more covered than this.
+cdef float GLANCED_COVER = 0.3
 # Body heights a second.
 cdef float FAST = 1.6
 
@@ -16,7 +18,7 @@ cdef bint is_sought(Track track) noexcept:
 
 
 cdef bint is_urgent(Track track) noexcept:
-    if track.misses:
+    if track.misses or track.covered > GLANCED_COVER:
         return False
     if fabsf(track.x.speed) + fabsf(track.y.speed) > FAST * track.tall():
         return track.score > PROMISING_SCORE
