@@ -18,14 +18,15 @@ from edgegait.stopwatch import Stopwatch
 
 # Seconds between scored cuts. They grow by a step with each, so that a few span a whole visit,
 # and double with each poor one in a row. Someone who stands changes less.
-FIRST_SECONDS, STEP_SECONDS, MOST_SECONDS, MOST_RETRY_SECONDS = 0.07, 0.04, 1.0, 0.6
+FIRST_SECONDS, STEP_SECONDS, MOST_SECONDS, MOST_RETRY_SECONDS = 0.07, 0.04, 1.0, 0.85
 STANDING_FACTOR = 2.5
 # Seconds between a gait's silhouettes, and when every one is wanted for `on_walk`.
 GAIT_SECONDS, RECORDING_SECONDS = 0.06, 0.026
 # Seconds between the cuts that only measure a stature, or only go to `on_walk`.
 SPARE_SECONDS = 0.19
-# The cutter's silhouettes are dear, so they make a GEI of so many cycles and no more.
-CUT_CYCLES = 4
+# A GEI that only adds to single silhouettes has so many cycles and no more. After so many
+# silhouettes that showed no step, the search for one pauses.
+ENOUGH_CYCLES, STEPLESS_SILHOUETTES, PAUSE_SECONDS = 4, 25, 3.0
 # A silhouette must be this good to be kept, and the gait is not followed after one this poor.
 LEAST_WHOLE, HIDDEN_WHOLE = 0.7, 0.45
 MOST_KEPT = 48
@@ -75,7 +76,7 @@ class Visitor:
         self._heading: float | None = None
         self._is_clear = self._is_hidden = self._is_moving = False
         self._next_score = self._next_mixture = self._moved = seconds
-        self._scored = self._poor = 0
+        self._scored = self._poor = self._stepless = 0
         # The height and heading at the last scored cut.
         self._judged: tuple[float, float | None] = math.inf, None
         self._kept: list[Pixels] = []
@@ -157,7 +158,7 @@ class Visitor:
         is_resting = seconds - self._moved > REST_SECONDS
         if is_resting or track.unseen > FRESH_SECONDS or tall < 0.92 * MIN_HEIGHT:
             return
-        self._next_mixture = seconds + setting.gait_seconds
+        self._next_mixture = seconds + setting.gait_seconds + self._gait_pause()
         around = x0 - 0.15 * tall, y0 - 0.1 * tall, x1 + 0.15 * tall, y1 + 0.1 * tall
         if silhouette := setting.scene.silhouette(around):
             left, top, right, bottom = bounds(silhouette)
@@ -204,6 +205,18 @@ class Visitor:
         is_new = self._scored + self._poor < 3
         return wait if self._is_moving or is_new else STANDING_FACTOR * wait
 
+    def _gait_pause(self) -> float:
+        """Beside single silhouettes, a gait is not worth following for ever."""
+        if self._setting.records_walks or self._setting.needs_gait:
+            return 0
+        if self.evidence.cycles >= ENOUGH_CYCLES and self.evidence.settled:
+            return math.inf
+        self._stepless += 1
+        if self._stepless < STEPLESS_SILHOUETTES:
+            return 0
+        self._stepless = 0
+        return PAUSE_SECONDS
+
     def _has_other_use(self) -> bool:
         """Whether a cut would serve `on_walk`, the distance or the gait."""
         if self._setting.records_walks or self._has_feet_out() or self._cuts_gait():
@@ -214,7 +227,9 @@ class Visitor:
 
     def _cuts_gait(self) -> bool:
         setting = self._setting
-        is_wanted = setting.records_walks or (self._is_moving and self.evidence.cycles < CUT_CYCLES)
+        is_wanted = setting.records_walks or (
+            self._is_moving and self.evidence.cycles < ENOUGH_CYCLES
+        )
         return is_wanted and not setting.uses_mixture
 
     def _looks_new(self) -> bool:
@@ -245,6 +260,7 @@ class Visitor:
             self.end_walk()
             self._recorder.turn()
         if progress:
+            self._stepless = 0
             self.evidence.add_steps(self._recorder, self._view())
             self._setting.stopwatch.lap("model")
 

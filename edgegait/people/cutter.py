@@ -48,7 +48,9 @@ class Cutter:
     def __init__(self) -> None:
         self._network = Network("cutter")
         self._tracer = Tracer()
-        self._planes = np.empty((*CROP_SHAPE, 5), np.int8)
+        self._planes = np.zeros((*CROP_SHAPE, 5), np.int8)
+        # The first run is slow, and should not fall on a frame.
+        self._network(self._planes)
         self.multiply_adds = 0
 
     def cut(self, scene: Foreground, box: Corners) -> Outline:

@@ -16,6 +16,8 @@ MULTIPLY_ADDS_A_PIXEL = 1_345
 class Finder:
     def __init__(self) -> None:
         self._network = Network("finder")
+        # The first run is slow, and should not fall on a frame.
+        self._network(np.zeros((32, 40, 48), np.int8))
         self.multiply_adds = 0
 
     def find(
