@@ -7,7 +7,7 @@ cdef enum:
     MOST_SUBJECTS = 256
 
 # The whole picture is reduced to about this many pixels, and no window is shown with more.
-cdef float WHOLE_PIXELS = 42_000
+cdef float WHOLE_PIXELS = 52_000
 # A window is reduced less than that if the people in it would be shorter than this.
 cdef float WANTED_HEIGHT = 34
 # Someone who would be taller than the first is boxed in parts, so is shown apart at the second.

@@ -33,7 +33,8 @@ include "activity.pxi"
 # The camera is at rest once nothing has shifted for this long.
 cdef float SETTLE_SECONDS = 0.35
 cdef float JOLT_SECONDS = 0.21
-# For this long a new model may hold the rain or snow of its first picture.
+# Rain or snow in its first picture makes a model seem to have moved. So for this long after
+# starting again, it is doubted.
 cdef float RAINY_SECONDS = 6
 
 
@@ -83,7 +84,7 @@ cdef class Foreground:
     cdef Bits mask, watched, occupied
     cdef int median_size
     cdef float aspect
-    cdef bint seeded, detected, cleaned
+    cdef bint seeded, restarted, detected, cleaned
     # Seconds: since changes were sought, until the camera is at rest, and since it was.
     cdef float since_changes, settling, upset
 
@@ -171,16 +172,18 @@ cdef class Foreground:
 
     cdef bint is_at_rest(self, float elapsed) noexcept nogil:
         """Whether the model fits this picture's aim. While the camera moves, it starts again."""
-        cdef bint young = self.background.age < RAINY_SECONDS
+        cdef bint young = self.restarted and self.background.age < RAINY_SECONDS
         if camera_moved(&self.anchors, self.planes, &self.watched, &self.occupied, young):
             self.settling = SETTLE_SECONDS
             self.upset += elapsed
             # After a blank frame or a jolt the old model may fit again, and knows what people hide.
             if self.upset > JOLT_SECONDS:
                 self.start()
+                self.restarted = True
             return False
         if self.upset <= JOLT_SECONDS:
-            self.settling = self.upset = 0
+            # A shift that can only at times be undone adds up to a move.
+            self.settling, self.upset = 0, max(self.upset - elapsed / 3, 0)
             return True
         self.settling -= elapsed
         if self.settling <= 0:
