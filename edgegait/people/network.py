@@ -15,7 +15,7 @@ Fitted = dict[tuple[int, ...], Interpreter]
 WEIGHTS = Path(__file__).parent / "weights"
 # Fitting a network to another shape takes nearly as long as running it, so some are kept. They
 # never give memory back, so inputs of over `SMALL_BYTES` have their own few.
-SMALL_BYTES, KEPT_SMALL, KEPT_LARGE = 24_000, 5, 2
+SMALL_BYTES, KEPT_SMALL, KEPT_LARGE = 24_000, 5, 1
 
 
 class Network:

@@ -12,6 +12,9 @@ cdef float CARRY_ERROR = 0.06
 # Someone alone who was seen within these seconds may have turned, at this cost.
 cdef float TURN_SECONDS = 0.65
 cdef float TURN_COST = 3.5
+# A track that walks out at the side and comes back so soon has caught someone else.
+cdef float LEAVING_SPEED = 0.4
+cdef float LEAVING_SECONDS = 1
 # The usual difference between two readings of one person's colour.
 cdef float COLOUR_ERROR = 0.13
 cdef float COLOUR_WEIGHT = 1.7
@@ -72,7 +75,7 @@ cdef class Track:
     # The finder's recent score for it.
     cdef readonly float score
     cdef Axis x, y, height
-    cdef float width, belief, fill, stirring, next_check
+    cdef float width, belief, fill, stirring, next_check, leaving_until
     # How often its first place had lately changed with nobody there.
     cdef float restless
     cdef float[COLOURS] colours
@@ -151,6 +154,9 @@ cdef class Track:
     cdef inline bint was_at_side(self) noexcept:
         return min(self.last_seen.x0, self.picture.x1 - self.last_seen.x1) < 0.1 * self.tall()
 
+    cdef inline float outward_speed(self) noexcept:
+        return (self.x.speed if 2 * self.x.place > self.picture.x1 else -self.x.speed) / self.tall()
+
     cdef float turn_surprise(self, float x, float scale) noexcept:
         cdef Axis axis = self.turned()
         if self.unseen > TURN_SECONDS or self.mingled > 0.2 or self.was_at_side():
@@ -195,6 +201,8 @@ cdef class Track:
         self.hits += 1
         self.unseen = self.misses = 0
         self.offset, self.mingled, self.last_seen = NAN, seen.covered, box
+        if self.was_at_side() and self.outward_speed() > LEAVING_SPEED:
+            self.leaving_until = self.age + LEAVING_SECONDS
         if self.distance_from(self.spot) > 0.3:
             self.spot, self.stationary = self.bounds(), 0
 

@@ -160,6 +160,8 @@ cdef class Tracker:
         # Weak boxes alone do not keep a track: it has slid onto something else.
         if track.belief < 0:
             return True
+        if track.age < track.leaving_until and track.outward_speed() < -LEAVING_SPEED / 2:
+            return True
         if track.misses and share_inside(track.bounds(), self.picture) < LEAST_IN_VIEW:
             return True
         if track.misses and track.unseen > LOST_SECONDS:
