@@ -73,7 +73,8 @@ class Engine:
         for visitor in waiting:
             visitor.cut(seconds, frame)
             self._untold[visitor.track.id] = visitor
-        if setting.uses_mixture:
+        # In a crowd the mixture seldom shows anyone alone for a whole cycle.
+        if setting.uses_mixture and (self._wants_every_step or not self._lookout.is_crowded):
             for visitor in visitors.values():
                 visitor.take_mixture(seconds, frame)
         for id in [id for id in self._untold if seconds - self._told[id].seconds >= UPDATE_SECONDS]:

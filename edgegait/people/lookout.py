@@ -35,12 +35,12 @@ class Lookout:
         size: tuple[float, float],
         stopwatch: Stopwatch,
     ) -> None:
-        self.searched = False
+        self.searched = self.is_crowded = False
         self._scene, self._tracker, self._finder, self._cutter = scene, tracker, finder, cutter
         self._size, self._stopwatch = size, stopwatch
         self._since_search = self._since_glance = 0.0
         self._since_look, self._looks = GLANCE_SECONDS, 0
-        self._has_urgent, self._haste = False, 1.0
+        self._has_urgent = False
 
     def step(self, elapsed: float, ease: float) -> bool:
         """Follow a frame, with `ease` times the usual waits. Returns whether the finder saw it."""
@@ -50,7 +50,7 @@ class Lookout:
         self._since_search += elapsed
         self._since_glance += elapsed
         self._since_look += elapsed
-        ease *= self._haste
+        ease *= CROWD_WAITS if self.is_crowded else 1
         looks = self._since_look >= ease * LOOK_SECONDS
         glances = self._has_urgent and self._since_glance >= ease * GLANCE_SECONDS
         is_due = (looks or glances) and bool(tracker.tracks)
@@ -73,7 +73,7 @@ class Lookout:
             self._has_urgent = bool(tracker.sought(True))
         if looks:
             covered = sum(one.covered > CROWDED_COVER for one in tracker.tracks if one.id)
-            self._haste = CROWD_WAITS if covered >= CROWD else 1
+            self.is_crowded = covered >= CROWD
             scene.absorb_rejected()
             lap("mixture")
         return looks or glances

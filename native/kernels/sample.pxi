@@ -4,6 +4,8 @@ cdef enum:
     # Weights of rows add up to this, and at most four columns are summed, so 16 bits are enough.
     ROW_WEIGHT = 64
     MOST_TAPS = 4
+    MOST_ROWS = 10
+    LINE_ROOM = 2 * (MAX_SIDE + TILE)
 
 
 cdef struct Columns:
@@ -34,30 +36,52 @@ cdef void plan_columns(
         plan.left[x] -= plan.first
 
 
-cdef inline void blend_rows(
-    const uint8_t* plane, int stride, int height, float centre, float scale,
-    const Columns* plan, uint16_t* out,
+cdef struct Rows:
+    # An even number of rows, as offsets into a plane, and their weights.
+    int count
+    int[MOST_ROWS] offset
+    uint16_t[MOST_ROWS] weight
+
+
+cdef inline void plan_rows(
+    Rows* rows, int stride, int height, float centre, float scale
 ) noexcept nogil:
-    """The mean of the rows within half of `scale` of `centre`, summed over each column's taps."""
-    cdef uint16_t[MAX_SIDE + TILE] line
+    """The mean of the rows within half of `scale` of `centre`."""
     cdef float reach = max(scale, 1) / 2
     cdef float top = min(max(centre - reach, 0), height - 1)
     cdef float bottom = min(max(centre + reach, top + 1), height)
-    cdef int step = 1 + <int>(scale / 5), y = <int>top, spent = 0, share, tap
-    cdef ptrdiff_t x, count = plan.count + (plan.taps - 1) * plan.gap, gap = plan.gap
-    cdef const uint8_t* row
-    cdef uint16_t weight
-    memset(line, 0, 2 * count)
-    while spent < ROW_WEIGHT:
+    cdef int step = 1 + <int>min(scale / 5, <int>MAX_SIDE), y = <int>top
+    cdef int spent = 0, count = 0, share
+    while spent < ROW_WEIGHT and count < MOST_ROWS - 1:
         share = <int>((min(<float>(y + step), bottom) - top) / (bottom - top) * ROW_WEIGHT + 0.5)
-        row, weight = plane + y * stride + plan.first, share - spent
+        rows.offset[count], rows.weight[count] = y * stride, share - spent
+        y, spent, count = y + step, share, count + 1
+    rows.offset[count], rows.weight[count] = rows.offset[0], 0
+    rows.count = count + count % 2
+
+
+cdef inline const uint16_t* blend_rows(
+    const uint8_t* plane, const Rows* rows, const Columns* plan, uint16_t* line
+) noexcept nogil:
+    """Those rows' mean, summed over each column's taps. `line` has room for two rows."""
+    cdef ptrdiff_t x, k, gap = plan.gap, count = plan.count + (plan.taps - 1) * gap
+    cdef uint16_t* sums = line + MAX_SIDE + TILE
+    cdef const uint8_t* upper
+    cdef const uint8_t* lower
+    cdef uint16_t above, below
+    for k in range(0, rows.count, 2):
+        upper, lower = plane + plan.first + rows.offset[k], plane + plan.first + rows.offset[k + 1]
+        above, below = rows.weight[k], rows.weight[k + 1]
         for x in range(count):
-            line[x] += <uint16_t>(row[x] * weight)
-        y, spent = y + step, share
-    memcpy(out, line, 2 * plan.count)
-    for tap in range(1, plan.taps):
+            line[x] = <uint16_t>(upper[x] * above + lower[x] * below) + (line[x] if k else 0)
+    if plan.taps == 1:
+        return line
+    for x in range(plan.count):
+        sums[x] = line[x] + line[x + gap]
+    for k in range(2, plan.taps):
         for x in range(plan.count):
-            out[x] += line[x + tap * gap]
+            sums[x] += line[x + k * gap]
+    return sums
 
 
 cdef inline void interpolate(
@@ -93,14 +117,14 @@ cdef void sample_luma(
     const Planes* planes, const Columns* plan, int count, float centre, float scale,
     int8_t* level, int8_t* change,
 ) noexcept nogil:
-    cdef uint16_t[MAX_SIDE + TILE] sums
+    cdef uint16_t[LINE_ROOM] line
     cdef float[2][MOST_SAMPLES] y
+    cdef const uint16_t* sums
+    cdef Rows rows
     cdef ptrdiff_t x
+    plan_rows(&rows, planes.stride, planes.height, centre, scale)
     for x in range(2):
-        blend_rows(
-            planes.expected if x else planes.luma, planes.stride, planes.height, centre, scale,
-            plan, sums,
-        )
+        sums = blend_rows(planes.expected if x else planes.luma, &rows, plan, line)
         interpolate(sums, plan, count, y[x])
     for x in range(count):
         level[x], change[x] = level_of(y[0][x]), luma_change(y[0][x] - y[1][x])
@@ -110,18 +134,18 @@ cdef void sample_chroma(
     const Planes* planes, const Columns* plan, int count, float centre, float scale,
     int8_t* u_level, int8_t* v_level, int8_t* change,
 ) noexcept nogil:
-    cdef uint16_t[MAX_SIDE + TILE] sums
+    cdef uint16_t[LINE_ROOM] line
     cdef float[2][MOST_SAMPLES] u, v
+    cdef const uint16_t* sums
+    cdef Rows rows
     cdef ptrdiff_t x
     if not planes.coloured:
         for x in range(count):
             u_level[x] = v_level[x] = change[x] = 0
         return
+    plan_rows(&rows, planes.stride, (planes.height + 1) // 2, centre / 2, scale / 2)
     for x in range(2):
-        blend_rows(
-            planes.expected_chroma if x else planes.chroma, planes.stride, (planes.height + 1) // 2,
-            centre / 2, scale / 2, plan, sums,
-        )
+        sums = blend_rows(planes.expected_chroma if x else planes.chroma, &rows, plan, line)
         interpolate_chroma(sums, plan, count, u[x], v[x])
     for x in range(count):
         u_level[x], v_level[x] = level_of(u[0][x]), level_of(v[0][x])
