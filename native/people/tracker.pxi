@@ -18,6 +18,7 @@ cdef float NEAR_SPEED = 0.6
 cdef float NEAR_COLOUR = 1.5
 cdef float TOGETHER_SECONDS = 0.5
 cdef float ENTERING_SECONDS = 1.2
+cdef float REGROWN_SECONDS = 0.3
 cdef float WEAK_PENALTY = 6
 cdef float BIRTH_SCORE = 0.26
 cdef float SURE_BELIEF = 0.65
@@ -232,6 +233,10 @@ cdef class Tracker:
         # Someone who is coming in may be boxed in part at first.
         if hidden.age - hidden.unseen < ENTERING_SECONDS and share_inside(lost, first) > 0.5:
             return min(cost, NEAR_COST)
+        # So may someone alone whose legs look like the floor, until the box grows from their head.
+        if gap < REGROWN_SECONDS and apart < 0.4 and first.y1 - lost.y1 > 0.4 * tall:
+            if fabsf(first.y0 - lost.y0) < 0.15 * tall and hidden.covered + found.mingled < 0.01:
+                return min(cost, NEAR_COST)
         if hidden.was_at_side():
             return cost
         # Nobody vanishes in mid-picture, so whoever appears near there is likely they.
