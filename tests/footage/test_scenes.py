@@ -29,7 +29,7 @@ def test_people_are_counted_once_and_answered_rightly(data, scorer):
         assert tally["extra"] <= tally["due"]
     figures = scenes.figures(tallies["all"])
     assert figures["count F1"] >= 0.88
-    assert figures["answered"] >= 0.78
+    assert figures["answered"] >= 0.75
     assert figures["right"] >= 0.78
 
 

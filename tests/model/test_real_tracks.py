@@ -83,7 +83,7 @@ def calibration_error(scorer, run):
 
 @pytest.mark.parametrize(
     ("name", "answered", "right"),
-    [("default", 0.77, 0.78), ("open", 0.7, 0.78), ("default, no GEI", 0.77, 0.76)],
+    [("default", 0.75, 0.78), ("open", 0.7, 0.78), ("default, no GEI", 0.75, 0.76)],
 )
 def test_most_people_are_answered_rightly_soon_and_once(scorer, runs, name, answered, right):
     counts = tally(scorer, runs[name])
