@@ -43,13 +43,12 @@ class Engine:
         # Those who may have changed since their last event.
         self._untold: dict[int, Visitor] = {}
         self._last_cuts = -np.inf
-        self._wants_every_step = setting.records_walks or setting.needs_gait
 
     def step(self, seconds: float, elapsed: float, frame: int, ease: float) -> list[News]:
         """Work on the picture that the scene has just read."""
         visitors, setting = self.visitors, self._setting
         looked = self._lookout.step(elapsed, ease)
-        if not (looked or (visitors and (self._lookout.searched or self._wants_every_step))):
+        if not (looked or (visitors and (self._lookout.searched or setting.wants_every_step))):
             return []
         news, fresh = [], []
         if looked:
@@ -74,7 +73,7 @@ class Engine:
             visitor.cut(seconds, frame)
             self._untold[visitor.track.id] = visitor
         # In a crowd the mixture seldom shows anyone alone for a whole cycle.
-        if setting.uses_mixture and (self._wants_every_step or not self._lookout.is_crowded):
+        if setting.uses_mixture and (setting.wants_every_step or not self._lookout.is_crowded):
             for visitor in visitors.values():
                 visitor.take_mixture(seconds, frame)
         for id in [id for id in self._untold if seconds - self._told[id].seconds >= UPDATE_SECONDS]:

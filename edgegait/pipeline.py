@@ -174,10 +174,10 @@ class Pipeline:
         )
         tracker = Tracker(*size, self._last_id, watched)
         cutter, stopwatch, records = self._cutter, self._stopwatch, self._on_walk is not None
+        focal_length = layout.lens.focal_length
         setting = Setting(
-            self.model, config, self._kernels, scene, cutter, stopwatch, size, records
+            self.model, config, self._kernels, scene, cutter, stopwatch, size, focal_length, records
         )
-        setting.focal_length = layout.lens.focal_length
         lookout = Lookout(scene, tracker, self._finder, cutter, size, stopwatch)
         return Engine(setting, lookout, tracker, Venue(layout.lens, config.greet_distance, *shapes))
 

@@ -9,7 +9,7 @@ from edgegait._native.people import Track
 from edgegait._native.scene import Foreground
 from edgegait.config import Config
 from edgegait.energy import aligned
-from edgegait.events import MIN_HEIGHT, Corners, Reason, Summary, Walk
+from edgegait.events import MIN_HEIGHT, Reason, Summary, Walk
 from edgegait.evidence import Evidence
 from edgegait.frame import Pixels
 from edgegait.model import Model
@@ -51,6 +51,7 @@ class Setting:
     cutter: Cutter
     stopwatch: Stopwatch
     size: tuple[float, float]
+    focal_length: float
     records_walks: bool
 
     def __post_init__(self) -> None:
@@ -58,8 +59,7 @@ class Setting:
         self.needs_gait = self.model.manifest.pooling is None
         self.uses_mixture = self.masks == "mixture"
         self.gait_seconds = RECORDING_SECONDS if self.records_walks else GAIT_SECONDS
-        # With no lens data, take the focal length of a common 60 degree view.
-        self.focal_length = 0.87 * max(self.size)
+        self.wants_every_step = self.records_walks or self.needs_gait
 
 
 class Visitor:
@@ -207,7 +207,7 @@ class Visitor:
 
     def _gait_pause(self) -> float:
         """Beside single silhouettes, a gait is not worth following for ever."""
-        if self._setting.records_walks or self._setting.needs_gait:
+        if self._setting.wants_every_step:
             return 0
         if self.evidence.cycles >= ENOUGH_CYCLES and self.evidence.settled:
             return math.inf
@@ -272,7 +272,8 @@ class Visitor:
         return min(x0, self._setting.size[0] - x1) < 2
 
     def _is_at_edge(self) -> bool:
-        return _touches_edge(self.track.box, *self._setting.size)
+        _, top, _, bottom = self.track.box
+        return self._is_at_side() or min(top, self._setting.size[1] - bottom) < 2
 
     def _obstacle_in(self, outline: Outline) -> Reason:
         if self._is_clear:
@@ -295,10 +296,6 @@ class Visitor:
         lost["cut_off"] -= min(0.6 * lost["cut_off"], 0.8)
         lost["too_brief"] = max(lost["too_brief"], 0.15)
         return max(lost, key=lost.__getitem__)
-
-
-def _touches_edge(box: Corners, width: float, height: float) -> bool:
-    return min(box[0], box[1], width - box[2], height - box[3]) < 2
 
 
 def _angle_between(first: float, second: float) -> float:
