@@ -121,6 +121,7 @@ class Engine:
             track = self.tracker.ended.pop(0)
             visitor, visit = self.visitors.pop(track.id), self.visits.pop(track.id)
             visitor.end_walk()
+            visitor.evidence.close()
             news.append(News("end", visitor, visitor.box, visitor.summary, seconds, visit))
             del self._told[track.id]
             self._untold.pop(track.id, None)

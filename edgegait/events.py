@@ -23,6 +23,8 @@ Box = tuple[int, int, int, int]
 Point = tuple[float, float]
 # Left, top, right and bottom in the upright picture, in square pixels.
 Corners = tuple[float, float, float, float]
+# A score, a box, the neck's x, and the share of the upper body that is in view.
+Sighting = tuple[float, Corners, float, float]
 Energy = NDArray[np.float32]
 # Gender, p_female, view, cycles and reason, as events and tracks hold them.
 Summary = tuple[Gender, float | None, int | None, float, Reason | None]

@@ -5,24 +5,27 @@ import math
 import numpy as np
 
 from edgegait._native.gait import WalkRecorder, bounds
+from edgegait._native.model import Pool
 from edgegait.energy import SHAPE, aligned, silhouette_features
 from edgegait.events import Energy, Estimate, Gender
 from edgegait.model import Model
-from edgegait.model.pooling import Pool, size_weight
+from edgegait.model.pooling import size_weight
 from edgegait.people.cutter import UPPER_BODY, Outline
 
 SETTLED_STEPS = 4
 LONG_STEPS = 8
 # An outline's weight rises from 0 to 1 between these qualities, and it is scored from the least.
-USELESS, LEAST_QUALITY, FLAWLESS = 0.45, 0.6, 0.9
+USELESS, LEAST_QUALITY, FLAWLESS = 0.35, 0.6, 0.9
 # A shorter share of the stature is a body without its legs, which counts for so much less.
-LEAST_SHOWN, UPPER_WEIGHT = 0.88, 0.6
+LEAST_LENGTH, UPPER_WEIGHT = 0.88, 0.8
 # The answer is clear when the weight times the squared log-odds reaches this.
 CLEAR, LEAST_WEIGHT, MOST_WEIGHT = 16.0, 2.5, 14.0
 # The weight that a fresh look asks for.
-FRESH_WEIGHT = 1.5
+FRESH_WEIGHT = 0.8
 # The log-odds that it takes to overturn an answer. A track that turns is often of two people.
-REVERSAL = 1.25
+REVERSAL = 1.15
+# While more silhouettes may come, the first answer needs these log-odds over the weight so far.
+FIRST_CAUTION = 1.1
 
 
 class Evidence:
@@ -40,17 +43,22 @@ class Evidence:
         self._model, self._energy_threshold, self._kernels = model, energy_threshold, kernels
         self._pool, self._wanted_weight = Pool(), LEAST_WEIGHT
         self._said: Gender = "unknown"
+        self._is_over = False
         self._gait: Estimate | None = None
         self._walk_p: float | None = None
         self._steps = self._earlier_steps = self._scored_steps = 0
         self._scored_sum = 0.0
 
-    def add_outline(self, outline: Outline, view: float | None) -> bool:
+    @property
+    def has_answer(self) -> bool:
+        return self.estimate is not None and self.estimate.gender != "unknown"
+
+    def add_outline(self, outline: Outline, view: float | None, trust: float = 1) -> bool:
         """Score one cut, whole or down to the waist. Returns whether it was good enough."""
         if max(outline.whole, outline.upper) < LEAST_QUALITY:
             return False
         _, top, _, bottom = bounds(outline.silhouette)
-        if outline.whole >= LEAST_QUALITY and bottom - top >= LEAST_SHOWN * outline.stature:
+        if outline.whole >= LEAST_QUALITY and bottom - top >= LEAST_LENGTH * outline.stature:
             features = silhouette_features(aligned(self._kernels, outline.silhouette)[None])[0]
             margin, weight = self._model.body_margin(features, view), _trust(outline.whole)
         elif outline.upper >= LEAST_QUALITY:
@@ -62,7 +70,9 @@ class Evidence:
             return False
         if math.isnan(margin):
             return False
-        self._pool.add(features, margin, weight * size_weight(outline.stature * outline.scale))
+        self._pool.add(
+            features, margin, trust * weight * size_weight(outline.stature * outline.scale)
+        )
         self._decide()
         return True
 
@@ -103,6 +113,11 @@ class Evidence:
         self._earlier_steps += self._steps
         self._steps, self._walk_p = 0, None
 
+    def close(self) -> None:
+        """No more evidence will come, so there is nothing to wait for."""
+        self._is_over = True
+        self._decide()
+
     def _decide(self) -> None:
         pooling, pool, gait = self._model.manifest.pooling, self._pool, self._gait
         if not (pooling and pool.weight):
@@ -110,8 +125,9 @@ class Evidence:
             return
         odds = pooling.odds(pool, gait.p_female if gait else None)
         estimate = pooling.decide(pool, odds, self.walk_view)
-        if estimate.gender != "unknown":
-            if self._said not in ("unknown", estimate.gender) and abs(odds) < REVERSAL:
+        if estimate.gender not in ("unknown", self._said):
+            first = 0 if self._is_over else FIRST_CAUTION / pool.weight
+            if abs(odds) < (first if self._said == "unknown" else REVERSAL):
                 estimate = estimate._replace(gender="unknown", reason="unsure")
             else:
                 self._said = estimate.gender

@@ -13,12 +13,13 @@ from edgegait.events import MIN_HEIGHT, Reason, Summary, Walk
 from edgegait.evidence import Evidence
 from edgegait.frame import Pixels
 from edgegait.model import Model
+from edgegait.model.angles import angle_between
 from edgegait.people.cutter import Cutter, Outline
 from edgegait.stopwatch import Stopwatch
 
 # Seconds between scored cuts. They grow by a step with each, so that a few span a whole visit,
 # and double with each poor one in a row. Someone who stands changes less.
-FIRST_SECONDS, STEP_SECONDS, MOST_SECONDS, MOST_RETRY_SECONDS = 0.07, 0.04, 1.0, 0.85
+FIRST_SECONDS, STEP_SECONDS, MOST_SECONDS, MOST_RETRY_SECONDS = 0.07, 0.07, 1.0, 0.85
 STANDING_FACTOR = 2.5
 # Seconds between a gait's silhouettes, and when every one is wanted for `on_walk`.
 GAIT_SECONDS, RECORDING_SECONDS = 0.06, 0.026
@@ -30,8 +31,14 @@ ENOUGH_CYCLES, STEPLESS_SILHOUETTES, PAUSE_SECONDS = 4, 25, 3.0
 # A silhouette must be this good to be kept, and the gait is not followed after one this poor.
 LEAST_WHOLE, HIDDEN_WHOLE = 0.7, 0.45
 MOST_KEPT = 48
+# Once there is an answer, a cut waits until this share of the upper body is in view.
+LEAST_SHOWN = 0.85
+# A neighbour's limbs get into an outline, so a wholly covered box loses this share of its weight.
+COVERED_DOUBT = 0.7
 # A settled answer is looked at again after this growth, or this turn in degrees.
 FRESH_GROWTH, FRESH_TURN = 1.4, 70
+# So it is after walking for this long for each cut so far: the track may be another's by now.
+STALE_SECONDS = 0.12
 # A box is a guess once the finder has not seen its person for this long.
 FRESH_SECONDS = 0.3
 # Slower than this, in body heights a second, there is no direction.
@@ -77,8 +84,8 @@ class Visitor:
         self._is_clear = self._is_hidden = self._is_moving = False
         self._next_score = self._next_mixture = self._moved = seconds
         self._scored = self._poor = self._stepless = 0
-        # The height and heading at the last scored cut.
-        self._judged: tuple[float, float | None] = math.inf, None
+        # The height, heading and time of the last scored cut.
+        self._judged: tuple[float, float | None, float] = math.inf, None, math.inf
         self._kept: list[Pixels] = []
         self._obstacle: Reason = "too_brief"
         self._lost_seconds: Counter[Reason] = Counter()
@@ -116,13 +123,14 @@ class Visitor:
         if self._is_moving:
             self._moved = seconds
             self._heading = math.degrees(math.atan2(-across, self._toward)) % 360
-        if self.evidence.settled and self._looks_new():
+        if self.evidence.settled and self._looks_new(seconds):
             self.evidence.look_again()
 
     def wants_cut(self, seconds: float) -> bool:
         return (
             seconds >= self.next_cut
             and self.track.unseen < FRESH_SECONDS
+            and (self.track.shown > LEAST_SHOWN or not self.evidence.has_answer)
             and self.box[3] - self.box[1] >= 0.92 * MIN_HEIGHT
             and (not self.evidence.settled or self._has_other_use())
         )
@@ -137,7 +145,7 @@ class Visitor:
         self._is_hidden = outline.whole < HIDDEN_WHOLE and not self._is_at_side()
         self._obstacle = self._obstacle_in(outline)
         if seconds >= self._next_score:
-            self._next_score = seconds + self._score(outline)
+            self._next_score = seconds + self._score(outline, seconds)
             setting.stopwatch.lap("model")
         self.next_cut = self._next_score
         if setting.records_walks or self._has_feet_out():
@@ -185,18 +193,20 @@ class Visitor:
         heading = self._heading
         if self._setting.config.view is not None:
             view = self._view()
-        elif heading is not None and (view is None or _angle_between(view, heading) > 50):
+        elif heading is not None and (view is None or angle_between(view, heading) > 50):
             view = round(heading / 15) * 15 % 360
         return gender, p_female, view, self.evidence.cycles, reason
 
-    def _score(self, outline: Outline) -> float:
+    def _score(self, outline: Outline, seconds: float) -> float:
         """Offer a cut to the evidence. Returns the seconds until another is worth its cost."""
-        view = self._view()
+        view, trust = self._view(), 1 - COVERED_DOUBT * self.track.covered
+        view_or_heading = self._heading if view is None else view
         if self.evidence.settled:
             is_good = self._is_clear
-        elif is_good := self.evidence.add_outline(outline, self._heading if view is None else view):
+        elif is_good := self.evidence.add_outline(outline, view_or_heading, trust):
             self._scored += 1
-            self._judged, self._obstacle = (self.box[3] - self.box[1], self._heading), "too_brief"
+            self._judged = self.box[3] - self.box[1], self._heading, seconds
+            self._obstacle = "too_brief"
         self._poor = 0 if is_good else min(self._poor + 1, 8)
         if is_good:
             wait = min(FIRST_SECONDS + STEP_SECONDS * self._scored, MOST_SECONDS)
@@ -232,12 +242,14 @@ class Visitor:
         )
         return is_wanted and not setting.uses_mixture
 
-    def _looks_new(self) -> bool:
-        height, heading = self._judged
+    def _looks_new(self, seconds: float) -> bool:
+        height, heading, judged = self._judged
+        if self._is_moving and seconds - judged > STALE_SECONDS * self._scored:
+            return True
         if self.box[3] - self.box[1] > FRESH_GROWTH * height:
             return True
         now = self._heading
-        return heading is not None and now is not None and _angle_between(heading, now) > FRESH_TURN
+        return heading is not None and now is not None and angle_between(heading, now) > FRESH_TURN
 
     def _keep(self, outline: Outline) -> None:
         if len(self._kept) == MOST_KEPT:
@@ -248,7 +260,7 @@ class Visitor:
         """A fixed view names a path, and the motion says which way it is walked."""
         view = self._setting.config.view
         if view is not None and self._heading is not None:
-            return (view + 180 * (_angle_between(view, self._heading) > 90)) % 360
+            return (view + 180 * (angle_between(view, self._heading) > 90)) % 360
         return view
 
     def _record(
@@ -296,7 +308,3 @@ class Visitor:
         lost["cut_off"] -= min(0.6 * lost["cut_off"], 0.8)
         lost["too_brief"] = max(lost["too_brief"], 0.15)
         return max(lost, key=lost.__getitem__)
-
-
-def _angle_between(first: float, second: float) -> float:
-    return abs((first - second + 180) % 360 - 180)

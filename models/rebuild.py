@@ -13,11 +13,12 @@ from pathlib import Path
 import click
 import numpy as np
 
+from edgegait._native.model import Pool
 from edgegait.energy import silhouette_features
 from edgegait.files import atomic_path
 from edgegait.model.boosters import TrainedModel, margins
 from edgegait.model.compiler import source_package
-from edgegait.model.pooling import UPPER, Pool
+from edgegait.model.pooling import UPPER
 from edgegait.model.trees import weighted_sum
 from edgegait.simulation.population import population
 from edgegait.training import datasets, evaluation, fitting, metrics
@@ -65,7 +66,7 @@ REAL_WEIGHT = 0.35
 REAL_SHARE = 0.4
 
 OPEN = dataclasses.replace(
-    DEFAULT, name="open", silhouettes=SilhouetteRecipe(Boosting(6, 0.04, 800), 40_000, 0.4)
+    DEFAULT, name="open", silhouettes=SilhouetteRecipe(Boosting(6, 0.05, 800), 40_000, 0.4)
 )
 
 TERMS = {

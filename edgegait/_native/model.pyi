@@ -3,6 +3,15 @@ from numpy.typing import NDArray
 
 INTERFACE_VERSION: int
 SILHOUETTE_FEATURES: int
+LOOK_FEATURES: int
+
+class Pool:
+    weight: float
+    def add(self, features: NDArray[np.float32], margin: float, weight: float = 1) -> None: ...
+    @property
+    def spread(self) -> float: ...
+    @property
+    def margin(self) -> float: ...
 
 class Library:
     name: str

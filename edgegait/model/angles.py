@@ -10,7 +10,7 @@ BIN_DEGREES = 15
 
 def angle_between(first: Any, second: Any) -> Any:
     """The shorter way round."""
-    return np.abs((np.subtract(first, second, dtype=float) + 180) % 360 - 180)
+    return abs((first + 180.0 - second) % 360 - 180)
 
 
 def binned(views: NDArray[Any]) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from edgegait._native.model import Library, Scorer
+from edgegait._native.model import Library, Pool, Scorer
 from edgegait.energy import Silhouettes, silhouette_features
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
@@ -87,7 +87,7 @@ class Model:
         Masks that look alike count as fewer. Empty ones are passed over.
         """
         known = None if view is None else whole_degrees(view)
-        silhouettes, pool = Silhouettes(), pooling.Pool()
+        silhouettes, pool = Silhouettes(), Pool()
         for mask in masks:
             if (height := silhouettes.add(mask)) and self.manifest.pooling:
                 features = silhouette_features(silhouettes.latest[None])[0]

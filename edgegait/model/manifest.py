@@ -10,11 +10,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from edgegait._native.model import SILHOUETTE_FEATURES, ZIGZAG
+from edgegait._native.model import SILHOUETTE_FEATURES, ZIGZAG, Pool
 from edgegait.errors import ModelError
 from edgegait.events import Estimate
 from edgegait.model.angles import angle_between
-from edgegait.model.pooling import CYCLE_FRAMES, FORESTS, Pool, Pooling, log_odds, logistic
+from edgegait.model.pooling import CYCLE_FRAMES, FORESTS, Pooling, log_odds, logistic
 
 FORMAT_VERSION = 2
 BLOCK_ROWS, BLOCK_COLUMNS = 16, 11

@@ -1,5 +1,7 @@
 """Keeps the tracks in step with the scene, with as few looks of the finder as will do."""
 
+import math
+
 from edgegait._native.people import Tracker, plan_windows
 from edgegait._native.scene import Foreground
 from edgegait.events import MIN_HEIGHT, Corners
@@ -20,7 +22,7 @@ USUAL_CELLS, USUAL_HEIGHT = 6, 32
 MOST_REGIONS = 48
 MOST_CHECKS = 3
 # Under this many pixels there is nothing to cut, so it takes a walk of this many heights instead.
-TINY_HEIGHT, TINY_TRAVEL = 26, 1.5
+TINY_HEIGHT, TINY_TRAVEL = 26, 1.0
 
 
 class Lookout:
@@ -108,8 +110,8 @@ class Lookout:
             if box[3] - box[1] >= TINY_HEIGHT:
                 outline = self._cutter.cut(self._scene, box)
                 # Whoever is cut by the top of the picture has no upper body to judge.
-                upper = max(outline.upper, 0.5 * (box[1] < 2 and box[3] > MIN_HEIGHT))
-                self._tracker.judge(track, outline.presence**2 * (0.35 + 0.65 * upper))
+                upper = max(outline.upper, 0.5 * (box[1] < 3 and box[3] > MIN_HEIGHT))
+                self._tracker.judge(track, outline.presence, upper)
             elif track.travel > TINY_TRAVEL and box[1] > 2:
-                self._tracker.judge(track, 2 * track.score)
+                self._tracker.judge(track, math.sqrt(2 * track.score), 1)
         self._stopwatch.lap("cutter")

@@ -15,7 +15,7 @@ Fitted = dict[tuple[int, ...], Interpreter]
 WEIGHTS = Path(__file__).parent / "weights"
 # Fitting a network to another shape takes nearly as long as running it, so some are kept. They
 # never give memory back, so inputs of over `SMALL_BYTES` have their own few.
-SMALL_BYTES, KEPT_SMALL, KEPT_LARGE = 24_000, 5, 1
+SMALL_BYTES, KEPT_SMALL, KEPT_LARGE = 24_000, 4, 2
 
 
 class Network:
@@ -29,6 +29,11 @@ class Network:
         self._small: Fitted = {}
         self._large: Fitted = {}
         self._outputs: list[int] = []
+
+    @property
+    def shapes(self) -> list[tuple[int, ...]]:
+        """Those that need no fitting."""
+        return [*self._large, *self._small]
 
     def __call__(self, planes: NDArray[np.int8]) -> list[Floats]:
         """Takes and gives rows, columns and channels."""

@@ -101,7 +101,7 @@ DEFAULT = Recipe(
     pooling=15,
     blend=25,
     calibration_folds=3,
-    silhouettes=SilhouetteRecipe(Boosting(6, 0.05, 1000), 150_000, 0.25),
+    silhouettes=SilhouetteRecipe(Boosting(6, 0.08, 1000), 150_000, 0.25),
 )
 
 PRESETS = {recipe.name: recipe for recipe in (DEFAULT, PAPER)}

@@ -7,8 +7,6 @@ from edgegait.frame import Frame
 
 # Degrees along the longer side of a picture whose lens is not known.
 USUAL_FOV = 60.0
-# The height of an adult in shoes, in metres.
-STATURE = 1.68
 
 
 class LensFrame(Frame):
@@ -24,11 +22,6 @@ class Lens(NamedTuple):
     width: float
     height: float
     focal_length: float
-
-    def place(self, column: float, stature: float) -> tuple[float, float]:
-        """Metres to the right of the camera and ahead of it, for a body `stature` pixels tall."""
-        metres = STATURE / stature
-        return (column - self.width / 2) * metres, self.focal_length * metres
 
 
 def focal_length(side: float, fov: float) -> float:

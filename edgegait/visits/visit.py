@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from edgegait._native.visits import Course
 from edgegait.events import Corners, Point, Record
-from edgegait.visits.course import Course
 from edgegait.visits.lens import Lens
 from edgegait.visits.zones import Passage, Shape, Stay
 
@@ -43,7 +43,7 @@ class Visit:
     ) -> None:
         self.began = self.last_seen = seconds
         self.box = box
-        self.course = Course(venue.lens)
+        self.course = Course(venue.lens.width, venue.lens.focal_length)
         self.zones: tuple[str, ...] = ()
         self.has_news = False
         self._venue = venue

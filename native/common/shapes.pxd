@@ -5,9 +5,9 @@ cdef enum:
     GEI_WIDTH = 88
     GEI_PIXELS = 128 * 88
     MAX_SIDE = 8192
-    # The colour of a body: Y, U and V in each of four bands from the head down.
-    BANDS = 4
-    COLOURS = 12
+    # The colour of a body: Y, U and V in each of six bands from the head to the knees.
+    BANDS = 6
+    COLOURS = 18
 
 
 cdef struct Run:

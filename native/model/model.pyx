@@ -3,3 +3,4 @@
 include "dct.pxi"
 include "shape.pxi"
 include "forest.pxi"
+include "pool.pxi"

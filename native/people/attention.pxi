@@ -1,20 +1,26 @@
 # Which tracks the finder looks for, which cannot wait, and which the mixture must not learn.
 
-cdef float PROMISING_SCORE = 0.35
+cdef float PROMISING_SCORE = 0.42
 # Seconds: for which a newcomer is urgent, a hidden person is sought, and a candidate may lie still.
-cdef float NEW_SECONDS = 0.22
-cdef float SOUGHT_SECONDS = 0.7
+cdef float NEW_SECONDS = 0.42
+cdef float SOUGHT_SECONDS = 1.1
 cdef float CANDIDATE_SECONDS = 1.5
 # Someone who stays on one spot for longer is left to fade into the background.
 cdef float STANDING_SECONDS = 900
 # A glance is wasted on someone who is more covered than this.
-cdef float GLANCED_COVER = 0.3
+cdef float GLANCED_COVER = 0.6
 # Body heights a second.
+cdef float SOUGHT_SPEED = 0.3
 cdef float FAST = 1.6
 
 
 cdef bint is_sought(Track track) noexcept:
-    return track.unseen < SOUGHT_SECONDS and (track.id or track.stationary < CANDIDATE_SECONDS)
+    if track.id or track.unseen >= SOUGHT_SECONDS:
+        return track.unseen < SOUGHT_SECONDS
+    # A weak candidate is worth a window of its own only if it is going somewhere.
+    return track.stationary < CANDIDATE_SECONDS and (
+        track.score > PROMISING_SCORE or fabsf(track.x.speed) > SOUGHT_SPEED * track.tall()
+    )
 
 
 cdef bint is_urgent(Track track) noexcept:

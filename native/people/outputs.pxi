@@ -2,6 +2,8 @@
 
 cdef enum:
     CELL = 4
+    OUTPUTS = 8
+    MOST_PEAKS = 512
     CROP_ROWS = 96
     CROP_COLUMNS = 48
     # A silhouette has this many rows to each of its crop's.
@@ -10,42 +12,47 @@ cdef enum:
 # Two boxes are one person if they overlap this much, or their necks are this near, in heights.
 cdef float SAME_PERSON = 0.55
 cdef float SAME_NECK = 0.07
-# A box under the first score on the legs of one over the second is no person.
-cdef float PART_SCORE = 0.55
-cdef float WHOLE_SCORE = 0.3
-# Of two such boxes, one that had a height between these in the finder's own pixels is preferred.
-cdef float LEAST_CLEAR = 24
-cdef float MOST_CLEAR = 85
-cdef float UNCLEAR_RANK = 0.6
 
 
 def read_boxes(const float[:, :, ::1] cells not None, window, float least_score):
-    """The rank, score, box and neck of each peak of the heat, in the picture that has `window`."""
+    """Each peak of the heat, in the picture that has `window`: its rank, its y, and a sighting.
+
+    The rank is the score times the overlap that the box is expected to have with the true one.
+    A sighting is a score, a box, the neck's x, and the share of the upper body that is in view.
+    """
     cdef int rows = cells.shape[0], columns = cells.shape[1], x, y, k
-    cdef float least = logf(least_score / (1 - least_score)), score, height
-    cdef float[6] at
+    cdef float least = logf(least_score / (1 - least_score)), score
+    cdef float[OUTPUTS] at
     cdef Box area = box_of(window)
-    if cells.shape[2] != 5:
-        raise ValueError("expected (rows, columns, 5) floats")
+    if cells.shape[2] != OUTPUTS:
+        raise ValueError("expected (rows, columns, 8) floats")
     cdef float wide = (area.x1 - area.x0) / columns, tall = (area.y1 - area.y0) / rows
     found = []
     for y in range(rows):
         for x in range(columns):
             if not (cells[y, x, 0] > least and read_peak(cells, x, y, at)):
                 continue
-            score, height = 1 / (1 + expf(-cells[y, x, 0])), CELL * (at[3] - at[1])
+            score = logistic(cells[y, x, 0])
             for k in range(0, 6, 2):
                 at[k] = area.x0 + wide * min(max(at[k], 0), columns)
                 at[k + 1] = area.y0 + tall * min(max(at[k + 1], 0), rows)
             found.append((
-                score * (1 if LEAST_CLEAR < height < MOST_CLEAR else UNCLEAR_RANK),
-                score, (at[0], at[1], at[2], at[3]), at[4], at[5],
+                score * logistic(at[7]),
+                at[5],
+                (score, (at[0], at[1], at[2], at[3]), at[4], logistic(at[6])),
             ))
     return found
 
 
+cdef inline float logistic(float logit) noexcept:
+    return 1 / (1 + expf(-logit))
+
+
 cdef bint read_peak(const float[:, :, ::1] cells, int x, int y, float* out) noexcept:
-    """If this cell is a peak, write its box and its neck in cells. Warm neighbours saw them too."""
+    """If this cell is a peak, write its box and neck in cells, and its two verdicts.
+
+    Warm neighbours saw them too.
+    """
     cdef float heat = cells[y, x, 0], weight, total = 0
     cdef int top = max(y - 1, 0), bottom = min(y + 2, cells.shape[0]), k
     cdef int left = max(x - 1, 0), right = min(x + 2, cells.shape[1])
@@ -53,58 +60,50 @@ cdef bint read_peak(const float[:, :, ::1] cells, int x, int y, float* out) noex
         for x in range(left, right):
             if cells[y, x, 0] > heat:
                 return False
-    memset(out, 0, 6 * sizeof(float))
+    memset(out, 0, OUTPUTS * sizeof(float))
     for y in range(top, bottom):
         for x in range(left, right):
+            if cells[y, x, 0] < heat - 2:
+                continue
             weight = expf(2 * (cells[y, x, 0] - heat))
             total += weight
             for k in range(6):
                 out[k] += weight * ((y if k % 2 else x) + <float>0.5)
             for k in range(4):
                 out[k] += weight * (k // 2 * 2 - 1) * expf(min(cells[y, x, 1 + k], 7)) / CELL
-    for k in range(6):
+            out[4] += weight * cells[y, x, 5]
+            out[6] += weight * cells[y, x, 6]
+            out[7] += weight * cells[y, x, 7]
+    for k in range(OUTPUTS):
         out[k] /= total
     return True
 
 
-cdef bint is_legs(Box part, list found) except -1:
-    cdef Box whole
-    cdef float tall
-    for _, score, corners, _, _ in found:
-        if score > WHOLE_SCORE:
-            whole = box_of(corners)
-            tall = whole.y1 - whole.y0
-            if part.y0 > whole.y0 + 0.25 * tall and part.y1 > whole.y1 - 0.15 * tall:
-                if share_inside(part, whole) > 0.6:
-                    return True
-    return False
+cdef bint is_double(const Sighting* one, const Sighting* other, float below) noexcept:
+    cdef float reach = SAME_NECK * max(one.box.y1 - one.box.y0, other.box.y1 - other.box.y0)
+    if fabsf(one.neck - other.neck) < reach and fabsf(below) < 2.5 * reach:
+        return True
+    return overlap_of(one.box, other.box) > SAME_PERSON
 
 
 def without_doubles(list found not None):
-    """The scores and boxes of those read, less those that repeat one of a higher rank."""
-    cdef Box[MOST_COLUMNS] boxes
-    cdef float[MOST_COLUMNS] xs, ys
-    cdef Box box
-    cdef float x, y, reach
-    cdef int i
-    kept = []
-    for _, score, corners, x, y in sorted(found, reverse=True):
-        box = box_of(corners)
-        if score < PART_SCORE and is_legs(box, found):
-            continue
-        for i in range(len(kept)):
-            reach = SAME_NECK * max(box.y1 - box.y0, boxes[i].y1 - boxes[i].y0)
-            if overlap_of(box, boxes[i]) > SAME_PERSON:
-                break
-            if fabsf(x - xs[i]) < reach and fabsf(y - ys[i]) < 2.5 * reach:
+    """The sightings of those read, less those that repeat one of a higher rank."""
+    cdef Sighting[MOST_PEAKS] seen
+    cdef float[MOST_PEAKS] ys
+    cdef bint[MOST_PEAKS] is_kept
+    cdef int i, k, count = min(len(found), <int>MOST_PEAKS)
+    found = sorted(found, reverse=True)
+    for i in range(count):
+        _, ys[i], sighting = found[i]
+        read_sighting(sighting, &seen[i])
+    for i in range(count):
+        is_kept[i] = False
+        for k in range(i):
+            if is_kept[k] and is_double(&seen[i], &seen[k], ys[i] - ys[k]):
                 break
         else:
-            i = len(kept)
-            boxes[i], xs[i], ys[i] = box, x, y
-            kept.append((score, corners))
-            if len(kept) == MOST_COLUMNS:
-                break
-    return kept
+            is_kept[i] = True
+    return [found[i][2] for i in range(count) if is_kept[i]]
 
 
 @cython.final

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport (
-    INFINITY, NAN, ceil, expf, fabsf, fminf, hypotf, isfinite, logf, lrintf, rint, sqrtf
+    INFINITY, NAN, ceil, expf, fabsf, fmaxf, fminf, hypotf, isfinite, logf, lrintf, rint, sqrtf
 )
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset

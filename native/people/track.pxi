@@ -2,28 +2,28 @@
 
 # A box's usual error, and how far a speed strays in a second.
 cdef float X_ERROR = 0.04
-cdef float Y_ERROR = 0.04
-cdef float HEIGHT_ERROR = 0.07
-cdef float X_WANDER = 0.3
-cdef float Y_WANDER = 0.2
-cdef float HEIGHT_WANDER = 0.08
+cdef float Y_ERROR = 0.032
+cdef float HEIGHT_ERROR = 0.1
+cdef float X_WANDER = 0.25
+cdef float Y_WANDER = 0.15
+cdef float HEIGHT_WANDER = 0.11
 cdef float FIRST_SPEED = 0.9
-cdef float CARRY_ERROR = 0.06
+cdef float CARRY_ERROR = 0.08
 # Someone alone who was seen within these seconds may have turned, at this cost.
 cdef float TURN_SECONDS = 0.65
-cdef float TURN_COST = 3.5
+cdef float TURN_COST = 5.5
 # A track that walks out at the side and comes back so soon has caught someone else.
 cdef float LEAVING_SPEED = 0.4
 cdef float LEAVING_SECONDS = 1
 # The usual difference between two readings of one person's colour.
-cdef float COLOUR_ERROR = 0.13
-cdef float COLOUR_WEIGHT = 1.7
+cdef float COLOUR_ERROR = 0.16
+cdef float COLOUR_WEIGHT = 2.7
 # So many times that, all the way down a clear box, is more than a shade or a cover makes.
-cdef float OTHER_CLOTHES = 2.3
+cdef float OTHER_CLOTHES = 2.5
 cdef float CLEAR_SCORE = 0.5
 cdef float COLOUR_RATE = 0.4
 # A box's score above this speaks for a person, and below it against.
-cdef float EVEN_SCORE = 0.22
+cdef float EVEN_SCORE = 0.24
 cdef float MOST_BELIEF = 1.7
 
 
@@ -37,16 +37,24 @@ cdef Box box_of(corners) except *:
 
 cdef struct Sighting:
     Box box
-    float score
+    # As `read_boxes` gives them.
+    float score, neck, shown
     float[COLOURS] colours
     # The most of it that another sighting covers.
     float covered
 
 
+cdef int read_sighting(sighting, Sighting* out) except -1:
+    out.score, corners, out.neck, out.shown = sighting
+    out.box, out.covered = box_of(corners), 0
+    out.neck = fminf(fmaxf(out.neck, out.box.x0), out.box.x1)
+    return 0
+
+
 cdef inline float band_change(const float* one, const float* other) noexcept nogil:
     """In usual differences. Brightness counts as a ratio, so that dark scenes tell people apart."""
     cdef float tint = fabsf(one[1] - other[1]) + fabsf(one[2] - other[2])
-    return (fabsf(one[0] - other[0]) + 2 * tint) / ((one[0] + other[0] + 50) * COLOUR_ERROR)
+    return (fabsf(one[0] - other[0]) + 3 * tint) / ((one[0] + other[0] + 50) * COLOUR_ERROR)
 
 
 cdef float colour_surprise(const float* one, const float* other) noexcept nogil:
@@ -72,10 +80,13 @@ cdef class Track:
     # The most of its box that a neighbour covers, seen or not; and that a seen one covered.
     cdef readonly float covered
     cdef float mingled
-    # The finder's recent score for it.
-    cdef readonly float score
+    # The finder's recent score for it, and the share of its upper body that it last saw.
+    cdef readonly float score, shown
+    # The neck's column, the crown's row, and the box's height.
     cdef Axis x, y, height
-    cdef float width, belief, fill, stirring, next_check, leaving_until
+    # The box's width, and how far its middle is from the neck.
+    cdef float width, lean, last_neck
+    cdef float belief, fill, stirring, next_check, leaving_until
     # How often its first place had lately changed with nobody there.
     cdef float restless
     cdef float[COLOURS] colours
@@ -87,11 +98,12 @@ cdef class Track:
     cdef void start(self, const Sighting* seen, Box picture) noexcept:
         cdef Box box = seen.box
         cdef float tall = max(box.y1 - box.y0, 1)
-        self.x = axis_at((box.x0 + box.x1) / 2, X_ERROR * tall, FIRST_SPEED * tall)
-        self.y = axis_at((box.y0 + box.y1) / 2, Y_ERROR * tall, 0.45 * FIRST_SPEED * tall)
+        self.x = axis_at(seen.neck, X_ERROR * tall, FIRST_SPEED * tall)
+        self.y = axis_at(box.y0, Y_ERROR * tall, 0.45 * FIRST_SPEED * tall)
         self.height = axis_at(tall, HEIGHT_ERROR * tall, 0.12 * tall)
         self.width, self.belief, self.hits = box.x1 - box.x0, seen.score - EVEN_SCORE, 1
-        self.score = seen.score
+        self.score, self.shown, self.last_neck = seen.score, seen.shown, seen.neck
+        self.lean = (box.x0 + box.x1) / 2 - seen.neck
         self.picture, self.offset, self.mingled = picture, NAN, seen.covered
         self.origin = self.spot = self.last_seen = box
         memcpy(self.colours, seen.colours, sizeof(self.colours))
@@ -100,8 +112,8 @@ cdef class Track:
         return max(self.height.place, 4)
 
     cdef inline Box bounds(self) noexcept:
-        cdef float x = self.x.place, y = self.y.place
-        return Box(x - self.width / 2, y - self.tall() / 2, x + self.width / 2, y + self.tall() / 2)
+        cdef float x = self.x.place + self.lean, y = self.y.place
+        return Box(x - self.width / 2, y, x + self.width / 2, y + self.tall())
 
     @property
     def box(self):
@@ -124,7 +136,7 @@ cdef class Track:
     def velocity(self):
         """Body heights a second: of the middle to the right and down, and of the height itself."""
         cdef float tall = self.tall()
-        return self.x.speed / tall, self.y.speed / tall, self.height.speed / tall
+        return self.x.speed / tall, (self.y.speed + self.height.speed / 2) / tall, self.height.speed / tall
 
     cdef void advance(self, float seconds) noexcept:
         cdef float tall = self.tall()
@@ -147,7 +159,7 @@ cdef class Track:
     cdef inline Axis turned(self) noexcept:
         """Where they are if they stopped or turned back when last seen."""
         cdef float speed = fabsf(self.x.speed) + 0.1 * self.tall()
-        cdef Axis axis = axis_at((self.last_seen.x0 + self.last_seen.x1) / 2, 0, 0.6 * speed)
+        cdef Axis axis = axis_at(self.last_neck, 0, 0.6 * speed)
         advance(&axis, self.unseen, 0)
         return axis
 
@@ -172,12 +184,12 @@ cdef class Track:
 
     cdef float cost(self, const Sighting* seen) noexcept:
         cdef Box box = seen.box
-        cdef float scale = self.doubt(seen), x = (box.x0 + box.x1) / 2
+        cdef float scale = self.doubt(seen), x = seen.neck
         if fabsf(x - self.x.place) > 3 * self.tall() or self.is_other(seen, seen.score):
             return INFINITY
         return (
             min(surprise(&self.x, x, X_ERROR * scale, 12), self.turn_surprise(x, scale))
-            + surprise(&self.y, (box.y0 + box.y1) / 2, Y_ERROR * scale, 4)
+            + surprise(&self.y, box.y0, Y_ERROR * scale, 4)
             + surprise(&self.height, box.y1 - box.y0, HEIGHT_ERROR * scale, 4)
             + colour_surprise(self.colours, seen.colours) * (1 - 0.5 * seen.covered)
         )
@@ -186,14 +198,16 @@ cdef class Track:
         cdef Box box = seen.box
         cdef float scale = self.doubt(seen)
         cdef float rate = max(COLOUR_RATE, 1.0 / (self.hits + 1)) * (1 - seen.covered) ** 2
-        cdef float x = (box.x0 + box.x1) / 2
+        cdef float x = seen.neck
         cdef int i
         if self.turn_surprise(x, scale) < surprise(&self.x, x, X_ERROR * scale, 12):
             self.x = self.turned()
         correct(&self.x, x, X_ERROR * scale)
-        correct(&self.y, (box.y0 + box.y1) / 2, Y_ERROR * scale)
+        correct(&self.y, box.y0, Y_ERROR * scale)
         correct(&self.height, box.y1 - box.y0, HEIGHT_ERROR * scale)
         self.width += 0.4 * (box.x1 - box.x0 - self.width)
+        self.lean += 0.4 * ((box.x0 + box.x1) / 2 - x - self.lean)
+        self.shown, self.last_neck = seen.shown, x
         for i in range(COLOURS):
             self.colours[i] += rate * (seen.colours[i] - self.colours[i])
         self.belief = min(self.belief + seen.score - EVEN_SCORE, MOST_BELIEF)
@@ -223,5 +237,5 @@ cdef class Track:
             correct(&self.x, middle - self.offset, CARRY_ERROR * (self.tall() + 16))
         else:
             self.offset = middle - self.x.place
-        if stirred > 0.02 and self.mingled < 0.3 and not self.misses:
+        if stirred > 0.02 and (self.mingled < 0.3 or self.shown > 0.8) and not self.misses:
             self.stirring += seconds

@@ -6,34 +6,40 @@ cdef enum:
     MOST_CANDIDATES = 64
 
 # The most that a pairing may cost: for a person seen just now, one who is hidden, and a candidate.
-cdef float SEEN_GATE = 8.5
-cdef float HIDDEN_GATE = 7.3
-cdef float CANDIDATE_GATE = 8.5
-cdef float RETURN_GATE = 11
+cdef float SEEN_GATE = 10
+cdef float HIDDEN_GATE = 9.3
+cdef float CANDIDATE_GATE = 10
+cdef float RETURN_GATE = 12.5
+# What crowding takes off a person's gates, and off that of a return.
+cdef float GATE_CROWD = 1.5
+cdef float RETURN_CROWD = 5
 # For someone who appears near where another was lost: the least cost, how near in heights and in
 # heights a second, and the weight of colour. Two who were both seen for so long are two people.
-cdef float NEAR_COST = 6
+cdef float NEAR_COST = 7.5
 cdef float NEAR_REACH = 0.3
 cdef float NEAR_SPEED = 0.6
-cdef float NEAR_COLOUR = 1.5
-cdef float TOGETHER_SECONDS = 0.5
+cdef float NEAR_COLOUR = 1.2
+cdef float TOGETHER_SECONDS = 1
 cdef float ENTERING_SECONDS = 1.2
-cdef float REGROWN_SECONDS = 0.3
-cdef float WEAK_PENALTY = 6
-cdef float BIRTH_SCORE = 0.26
+# Colours are read this far to each side of the neck.
+cdef float STRIP = 0.085
+cdef float WEAK_PENALTY = 11
+cdef float BIRTH_SCORE = 0.33
 cdef float SURE_BELIEF = 0.65
-cdef float MISS_BELIEF = 0.2
-cdef float LOST_SECONDS = 2.6
+cdef float MISS_BELIEF = 0.25
+cdef float LOST_SECONDS = 2.5
 # A candidate who has gone this far needs only to look like a person; one who only stirs must
 # look very like one.
-cdef float LEAST_TRAVEL = 0.26
-cdef float LEAST_STIRRING = 0.25
+cdef float LEAST_TRAVEL = 0.19
+cdef float LEAST_STIRRING = 0.12
 # One from a restless place, such as a tree, must go further.
-cdef float RESTLESS = 0.2
+cdef float RESTLESS = 0.3
 cdef float RESTLESS_TRAVEL = 0.6
-cdef float STANDING_SCORE = 0.45
+cdef float STANDING_SCORE = 0.5
 cdef float MOVING_LIKENESS = 0.62
-cdef float STANDING_LIKENESS = 0.8
+cdef float STANDING_LIKENESS = 0.85
+# So much of a likeness does not need a clear upper body.
+cdef float UNCLEAR = 0.35
 # A candidate who fails waits up to this share of its age for another try.
 cdef float RECHECK_SHARE = 0.3
 # For this long a hidden person is taken to be where they were going.
@@ -90,24 +96,28 @@ cdef class Tracker:
             track.carry(middle, changed, stirred, seconds)
 
     def update(self, list sightings not None, colours_in, bint glance=False):
-        """Take one look's scores and boxes. A glance says nothing of those it was not meant for."""
+        """Take one look's sightings. A glance says nothing of those it was not meant for."""
         cdef Sighting[MOST_COLUMNS] seen
         cdef float[MOST_ROWS * MOST_COLUMNS] costs
         cdef int[MOST_ROWS] chosen
         cdef bint[MOST_COLUMNS] taken
         cdef int i, k, count = min(len(sightings), <int>MOST_COLUMNS)
         cdef Track track
+        cdef Box box
+        cdef float reach, crowding = self.crowding()
         for k in range(count):
-            seen[k].score, box = sightings[k]
-            seen[k].colours = colours_in(box)
-            seen[k].box, seen[k].covered, taken[k] = box_of(box), 0, False
+            read_sighting(sightings[k], &seen[k])
+            box = seen[k].box
+            reach = min(STRIP * (box.y1 - box.y0), 0.35 * (box.x1 - box.x0))
+            strip = seen[k].neck - reach, box.y0, seen[k].neck + reach, box.y1
+            seen[k].colours, taken[k] = colours_in(strip), False
         for k in range(count):
             for i in range(count):
                 if i != k and seen[i].score > BIRTH_SCORE:
                     seen[k].covered = max(seen[k].covered, share_inside(seen[k].box, seen[i].box))
         for i, track in enumerate(self.tracks):
             for k in range(count):
-                costs[i * count + k] = track.cost(&seen[k]) - self.gate(track, &seen[k])
+                costs[i * count + k] = track.cost(&seen[k]) - self.gate(track, &seen[k], crowding)
         assign(costs, len(self.tracks), count, chosen)
         for i, track in enumerate(self.tracks):
             if glance and not is_urgent(track):
@@ -135,11 +145,21 @@ cdef class Tracker:
             (<Track>self.tracks[i]).ended = True
         self.sweep()
 
-    cdef float gate(self, Track track, const Sighting* seen) noexcept:
+    cdef int people(self) noexcept:
+        cdef int count = 0
+        for track in self.tracks:
+            count += (<Track>track).id > 0
+        return count
+
+    cdef float crowding(self) noexcept:
+        """The fuller the picture, the likelier it is that a box is of someone not yet noticed."""
+        return logf((min(self.people(), 20) + 2.0) / 9)
+
+    cdef float gate(self, Track track, const Sighting* seen, float crowding) noexcept:
         cdef float weakness = WEAK_PENALTY * max(0.4 - seen.score, 0)
         if not track.id:
             return CANDIDATE_GATE - weakness
-        return (HIDDEN_GATE if track.misses > 2 else SEEN_GATE) - weakness
+        return (HIDDEN_GATE if track.misses > 2 else SEEN_GATE) - weakness - GATE_CROWD * crowding
 
     cdef sweep(self):
         cdef Track track
@@ -148,7 +168,7 @@ cdef class Tracker:
 
     cdef bint is_watched(self, Track track, float slack) except -1:
         cdef Box box = track.bounds(), zone
-        cdef float x = track.x.place, y = min(box.y1, self.picture.y1) - 1
+        cdef float x = (box.x0 + box.x1) / 2, y = min(box.y1, self.picture.y1) - 1
         for corners in self.zones:
             zone = box_of(corners)
             if zone.x0 - slack <= x <= zone.x1 + slack and zone.y0 - slack <= y <= zone.y1 + slack:
@@ -191,34 +211,34 @@ cdef class Tracker:
     cdef bint has_travelled(self, Track track) noexcept:
         return track.distance_from(track.origin) > LEAST_TRAVEL * (1 + 12 / track.tall())
 
-    def judge(self, Track track not None, float likeness):
-        """Take a closer look's word, 0 to 1, on how like a person a ready candidate is."""
+    def judge(self, Track track not None, float presence, float clearness):
+        """Take a closer look's word on a ready candidate: is anyone there, and how clearly."""
+        cdef float likeness = presence * presence * (UNCLEAR + (1 - UNCLEAR) * clearness)
         track.ready = False
         if likeness > (MOVING_LIKENESS if self.has_travelled(track) else STANDING_LIKENESS):
             self.confirm(track)
         else:
             track.belief = min(track.belief, SURE_BELIEF) - MISS_BELIEF
-            track.next_check = track.age + min(RECHECK_SHARE * track.age * (1 - likeness), 2)
+            track.next_check = track.age + min(RECHECK_SHARE * track.age * (1.1 - presence), 2)
 
     cdef confirm(self, Track track):
         """Give a candidate an id: that of someone hidden who would now be there, or a new one."""
         cdef Track other, best = None
-        cdef float cost, least = RETURN_GATE
-        cdef int people = 0
+        cdef float cost, least = RETURN_GATE - RETURN_CROWD * self.crowding()
         for other in self.tracks:
-            people += other.id > 0
             if other.id and other.misses and (cost := self.return_cost(other, track)) < least:
                 best, least = other, cost
         if best is not None:
             track.id, track.age, track.belief = best.id, best.age, max(track.belief, best.belief)
             self.tracks.remove(best)
-        elif people < MOST_PEOPLE:
+        elif self.people() < MOST_PEOPLE:
             self.last_id += 1
             track.id = self.last_id
 
     cdef float return_cost(self, Track hidden, Track found) noexcept:
         cdef Sighting seen
         seen.box, seen.score, seen.covered = found.bounds(), 0.4, found.mingled
+        seen.neck = found.x.place
         memcpy(seen.colours, found.colours, sizeof(seen.colours))
         cdef float turn = found.x.speed - hidden.x.speed
         cdef float spread = found.x.speeds + hidden.x.speeds + (0.1 * found.tall()) ** 2
@@ -233,10 +253,6 @@ cdef class Tracker:
         # Someone who is coming in may be boxed in part at first.
         if hidden.age - hidden.unseen < ENTERING_SECONDS and share_inside(lost, first) > 0.5:
             return min(cost, NEAR_COST)
-        # So may someone alone whose legs look like the floor, until the box grows from their head.
-        if gap < REGROWN_SECONDS and apart < 0.4 and first.y1 - lost.y1 > 0.4 * tall:
-            if fabsf(first.y0 - lost.y0) < 0.15 * tall and hidden.covered + found.mingled < 0.01:
-                return min(cost, NEAR_COST)
         if hidden.was_at_side():
             return cost
         # Nobody vanishes in mid-picture, so whoever appears near there is likely they.

@@ -7,19 +7,26 @@ cdef enum:
     MOST_SUBJECTS = 256
 
 # The whole picture is reduced to about this many pixels, and no window is shown with more.
-cdef float WHOLE_PIXELS = 52_000
-# A window is reduced less than that if the people in it would be shorter than this.
-cdef float WANTED_HEIGHT = 34
+cdef float WHOLE_PIXELS = 45_000
+# A window is reduced less than that if its people would on average be shorter than the first, or
+# any of them than the second.
+cdef float WANTED_HEIGHT = 38
+cdef float LEAST_HEIGHT = 20
 # Someone who would be taller than the first is boxed in parts, so is shown apart at the second.
-cdef float TALLEST_HEIGHT = 105
-cdef float NEAR_HEIGHT = 64
-cdef float WINDOW_MARGIN = 7
+cdef float TALLEST_HEIGHT = 90
+cdef float NEAR_HEIGHT = 60
+# The very smallest are enlarged, down to this scale.
+cdef float FINEST = 0.6
+cdef float WINDOW_MARGIN = 4
 
 
 cdef struct Group:
     Box area
     # The height of its tallest region or person, and of its shortest person.
     float tallest, shortest
+    # Its people, and the sum of the logs of their heights.
+    int people
+    float logs
 
 
 cdef struct Span:
@@ -31,7 +38,7 @@ def plan_windows(list people not None, list regions not None, float width, float
     """Corners, rows and columns of windows that cover the boxes of people and of changes."""
     cdef Group[MOST_SUBJECTS] usual, near
     cdef Box box, picture = Box(0, 0, width, height)
-    cdef float tall, coarsest = scale_for(width * height)
+    cdef float tall, coarsest = max(scale_for(width * height), 1)
     cdef int i, usuals = 0, nears = 0
     cdef bint is_near, is_person
     subjects = (people + regions)[:MOST_SUBJECTS]
@@ -48,7 +55,7 @@ def plan_windows(list people not None, list regions not None, float width, float
             usuals = add_subject(usual, usuals, box, is_person, coarsest)
     windows = [window_for(usual[i], picture, coarsest) for i in range(usuals)]
     if sum([rows * columns for _, rows, columns in windows]) > 1.5 * WHOLE_PIXELS:
-        windows = [window_for(Group(picture, height, INFINITY), picture, coarsest)]
+        windows = [window_for(Group(picture, height, INFINITY, 0, 0), picture, coarsest)]
     for i in range(nears):
         tall = sqrtf(near[i].tallest * near[i].shortest)
         windows.append(window_at(near[i].area, picture, tall / NEAR_HEIGHT))
@@ -69,6 +76,8 @@ cdef int add_subject(Group* groups, int count, Box box, bint is_person, float sc
         Box(box.x0 - margin, box.y0 - margin, box.x1 + margin, box.y1 + margin),
         tall,
         tall if is_person else INFINITY,
+        is_person,
+        is_person * logf(max(tall, 1)),
     )
     cdef int at = 0
     while at < count:
@@ -82,7 +91,7 @@ cdef int add_subject(Group* groups, int count, Box box, bint is_person, float sc
 
 
 cdef inline float scale_for(float pixels) noexcept:
-    return max(sqrtf(max(pixels, 0) / WHOLE_PIXELS), 1)
+    return max(sqrtf(max(pixels, 0) / WHOLE_PIXELS), FINEST)
 
 
 cdef inline Box hull(Box a, Box b) noexcept:
@@ -90,7 +99,10 @@ cdef inline Box hull(Box a, Box b) noexcept:
 
 
 cdef inline Group joined(Group a, Group b) noexcept:
-    return Group(hull(a.area, b.area), max(a.tallest, b.tallest), min(a.shortest, b.shortest))
+    return Group(
+        hull(a.area, b.area), max(a.tallest, b.tallest), min(a.shortest, b.shortest),
+        a.people + b.people, a.logs + b.logs,
+    )
 
 
 cdef inline float window_cost(Box box, float rounding) noexcept:
@@ -103,7 +115,8 @@ cdef bint is_cheaper_joined(Box a, Box b, float rounding) noexcept:
 
 
 cdef tuple window_for(Group group, Box picture, float coarsest):
-    cdef float scale = min(min(group.shortest, group.tallest) / WANTED_HEIGHT, coarsest)
+    cdef float usual = expf(group.logs / group.people) if group.people else group.tallest
+    cdef float scale = min(max(usual / WANTED_HEIGHT, 1), group.shortest / LEAST_HEIGHT, coarsest)
     return window_at(group.area, picture, max(scale, coarsest / 3))
 
 

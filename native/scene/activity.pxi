@@ -73,6 +73,18 @@ cdef void note_activity(Activity* activity, const Changes* changes, float elapse
     activity.is_empty = most < LEAST_CHANGED
 
 
+cdef inline int next_changed(const Activity* activity, int x, int y) noexcept nogil:
+    """The first cell after `x` in a row that has any change, or -1. Eight are tested at once."""
+    cdef const uint64_t* row = <const uint64_t*>(activity.changed + y * activity.stride)
+    cdef uint64_t cells
+    x += 1
+    while x < activity.stride:
+        if cells := row[x >> 3] >> 8 * (x & 7):
+            return x + lowest_bit(cells) // 8
+        x = (x | 7) + 1
+    return -1
+
+
 cdef void find_regions(
     Activity* activity, const Bits* occupied, float elapsed, bint restless_too
 ) noexcept nogil:
@@ -83,7 +95,8 @@ cdef void find_regions(
         restlessness[at] *= fade * (restlessness[at] > <float>0.01)
     clear(&activity.active)
     for y in range(activity.active.height):
-        for x in range(activity.active.width):
+        x = -1
+        while (x := next_changed(activity, x, y)) >= 0:
             at = y * activity.stride + x
             if activity.changed[at] < LEAST_CHANGED // 3:
                 continue
@@ -112,7 +125,8 @@ cdef void absorb_rejected(Activity* activity, Planes* planes, const Bits* occupi
     cdef int x, y, row, at
     cdef Run run
     for y in range(activity.active.height):
-        for x in range(activity.active.width):
+        x = -1
+        while (x := next_changed(activity, x, y)) >= 0:
             at = y * activity.stride + x
             if activity.still_seconds[at] < REJECTED_SECONDS:
                 continue
@@ -151,16 +165,16 @@ cdef void measure_box(const Activity* activity, Box box, float* out) noexcept no
 
 
 cdef void measure_colours(const Planes* planes, Box box, float* out) noexcept nogil:
-    """The mean colour of each band of a body, from a grid of points that favours the changed."""
+    """The mean colour of each band of a strip, from a grid of points that favours the changed."""
     cdef int band, row, column, x, y, at, chroma_at, u = 128, v = 128, change
     cdef float weight, total
     for band in range(BANDS):
         total = out[3 * band] = out[3 * band + 1] = out[3 * band + 2] = 0
-        for row in range(6):
-            y = <int>(box.y0 + (box.y1 - box.y0) * (0.03 + 0.87 * (6 * band + row + 0.5) / 24))
+        for row in range(4):
+            y = <int>(box.y0 + (box.y1 - box.y0) * (0.04 + 0.75 * (4 * band + row + 0.5) / 24))
             y = min(max(y, 0), planes.height - 1)
             for column in range(6):
-                x = <int>(box.x0 + (box.x1 - box.x0) * (0.25 + 0.1 * column))
+                x = <int>(box.x0 + (box.x1 - box.x0) * (column + 0.5) / 6)
                 x = min(max(x, 0), planes.width - 1)
                 at, chroma_at = y * planes.stride + x, chroma_index(planes, x, y)
                 change = abs(planes.luma[at] - planes.expected[at])

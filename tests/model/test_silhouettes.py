@@ -7,12 +7,12 @@ from scipy import fft, ndimage
 from stick_figures import figure, outlined_model, quick_model
 
 from edgegait import Model, gei
+from edgegait._native.model import LOOK_FEATURES, Pool
 from edgegait.energy import Silhouettes, silhouette_features
 from edgegait.errors import InputError
 from edgegait.model.boosters import TrainedModel
 from edgegait.model.compiler import compile_model
 from edgegait.model.library import open_library
-from edgegait.model.pooling import LOOK_FEATURES, Pool
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_compiled_forests_agree_with_xgboost_and_survive_saving(model, tmp_path)
 
 
 def test_copies_count_as_one_and_different_looks_as_more():
-    looks = np.random.default_rng(0).normal(0, 0.4, (8, LOOK_FEATURES))
+    looks = np.random.default_rng(0).normal(0, 0.4, (8, LOOK_FEATURES)).astype(np.float32)
     one, copies, different = Pool(), Pool(), Pool()
     one.add(looks[0], 1)
     for look in looks:

@@ -40,9 +40,11 @@ def mid_walk(rows=SIZE[1], **options):
 def test_the_finder_boxes_a_simulated_walker(view, tall):
     scene, shot, _ = mid_walk(view=view, tall=tall, shadow=0.45)
     whole = plan_windows([], [(0, 0, *SIZE)], *SIZE)
-    (score, (x0, y0, x1, y1)), *others = finder.Finder().find(scene, whole)
+    (score, (x0, y0, x1, y1), neck, shown), *others = finder.Finder().find(scene, whole)
     assert overlap((x0, y0, x1 - x0, y1 - y0), shot.boxes[0]) > 0.6
-    assert score > 0.35 > max([0, *(score for score, _ in others)])
+    assert score > 0.35 > max([0, *(score for score, *_ in others)])
+    assert x0 < neck < x1
+    assert shown > 0.85
 
 
 @pytest.mark.parametrize("view", [0, 90, 225])
@@ -96,17 +98,17 @@ def test_a_network_answers_alike_whatever_shapes_it_has_had():
 
 
 def test_a_peak_becomes_a_box_in_the_picture_and_doubles_go():
-    cells = np.full((16, 16, 5), -9, np.float32)
-    cells[5, 8] = 2, *np.log([6, 10, 8, 30])
+    cells = np.full((16, 16, 8), -9, np.float32)
+    cells[5, 8] = 2, *np.log([6, 10, 8, 30]), 0.25, 0, 3
     (peak,) = read_boxes(cells, (100, 200, 228, 328), 0.1)
-    _, score, box, *neck = peak
-    assert neck == pytest.approx([168, 244])
+    _, neck_y, (score, box, neck, shown) = peak
+    assert (neck, neck_y, shown) == pytest.approx((170, 244, 0.5))
     assert score == pytest.approx(1 / (1 + np.exp(-2)))
     assert box == pytest.approx((156, 224, 184, 304))
-    apart = 0.3, 0.3, (0, 0, 9, 9), 4, 2
-    alike = 0.5, 0.5, (160, 224, 188, 304), 180, 244
-    part = 0.5, 0.9, (160, 224, 176, 260), 169, 238
-    assert without_doubles([apart, alike, part, peak]) == [(score, box), apart[1:3]]
+    apart = 0.3, 2, (0.3, (0, 0, 9, 9), 4, 1)
+    alike = 0.5, 244, (0.5, (160, 224, 188, 304), 180, 1)
+    part = 0.5, 238, (0.9, (160, 224, 176, 260), 169, 1)
+    assert without_doubles([apart, alike, part, peak]) == [peak[2], apart[2]]
 
 
 @pytest.mark.parametrize("widen", [1, 1.7])

@@ -9,23 +9,26 @@ from scipy.optimize import linear_sum_assignment
 from edgegait._native.people import Tracker, cheapest_pairs
 
 LOOK = 0.2
-DARK, PALE = [40, 128, 128] * 4, [190, 110, 150] * 4
+DARK, PALE = [40, 128, 128] * 6, [190, 110, 150] * 6
 
 
 def person(x, score=0.7, colours=DARK, top=100):
     return (x - 18, top, x + 18, top + 100), score, colours
 
 
-def follow(looks, likeness=0.9, stirred=0.1, tracker=None):
+def follow(looks, presence=0.95, stirred=0.1, tracker=None):
     """For each look, the middle of each person who was seen, by id."""
     tracker, seen = tracker or Tracker(1000, 400), []
     for sightings in looks:
         tracker.advance(LOOK)
-        colours = {box: colours for box, _, colours in sightings}
-        tracker.update([(score, box) for box, score, _ in sightings], colours.get)
+        colours = {round(box[0] + 18): colours for box, _, colours in sightings}
+        tracker.update(
+            [(score, box, box[0] + 18, 1) for box, score, _ in sightings],
+            lambda strip, colours=colours: colours[round((strip[0] + strip[2]) / 2)],
+        )
         tracker.carry(lambda box: (np.nan, 0.5, stirred, 0), LOOK)
         for track in tracker.ready():
-            tracker.judge(track, likeness)
+            tracker.judge(track, presence, 1)
         shown = [track for track in tracker.tracks if track.id and not track.unseen]
         seen.append({track.id: (track.box[0] + track.box[2]) / 2 for track in shown})
     return seen
@@ -80,7 +83,15 @@ def test_what_never_moves_is_no_visitor_but_one_who_stirs_is():
 
 
 def test_a_closer_look_can_refuse_a_candidate():
-    assert not ids(follow(([person(100 + 16 * look)] for look in range(30)), likeness=0.2))
+    assert not ids(follow(([person(100 + 16 * look)] for look in range(30)), presence=0.4))
+
+
+def test_a_box_that_loses_its_legs_keeps_its_id():
+    def look(index):
+        (x0, y0, x1, y1), *rest = person(100 + 16 * index)
+        return [((x0, y0, x1, y1 - 35 * (index % 7 > 4)), *rest)]
+
+    assert all(list(look) == [1] for look in follow(map(look, range(30)))[2:])
 
 
 def test_weak_boxes_keep_a_track_for_a_while_and_start_none():
@@ -94,7 +105,7 @@ def test_clutter_never_takes_a_persons_place():
     rng, tracker = np.random.default_rng(0), Tracker(8000, 8000)
 
     def look(index):
-        clutter = [person(x, 0.35, top=y) for x, y in rng.uniform(1000, 7800, (500, 2))]
+        clutter = [person(x, 0.35, top=y) for x, y in rng.integers(1000, 7800, (500, 2))]
         return [person(100 + 16 * index), *clutter]
 
     assert follow(map(look, range(20)), tracker=tracker)[-1] == {1: pytest.approx(404, abs=5)}
@@ -103,4 +114,4 @@ def test_clutter_never_takes_a_persons_place():
 
 def test_a_box_that_is_not_finite_is_refused():
     with pytest.raises(ValueError, match="not a box"):
-        Tracker(100, 100).update([(0.9, (np.nan, 0, 9, 9))], lambda box: DARK)
+        Tracker(100, 100).update([(0.9, (np.nan, 0, 9, 9), 4, 1)], lambda box: DARK)

@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edgegait.simulation import Camera
-from edgegait.visits.lens import STATURE, Lens
+from edgegait.visits.lens import Lens
 from edgegait.visits.visit import Venue, Visit
 from edgegait.visits.zones import Passage, Shape, Stay
 
+STATURE = 1.68
 SIZE = (640, 480)
 CAMERA = Camera(height=1.3, tilt=0, fov=80)
 DOOR = Shape("door", [(100, 300), (500, 300)])

@@ -7,11 +7,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from edgegait._native.model import Pool
 from edgegait.energy import silhouette_features
 from edgegait.errors import InputError
 from edgegait.events import Estimate
 from edgegait.model.manifest import Manifest
-from edgegait.model.pooling import CYCLE_FRAMES, Pool
+from edgegait.model.pooling import CYCLE_FRAMES
 from edgegait.training.metrics import Answers
 from edgegait.training.progress import Progress, no_progress
 from edgegait.training.samples import BATCH, Samples, Selection

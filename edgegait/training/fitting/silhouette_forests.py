@@ -9,10 +9,10 @@ import numpy as np
 import xgboost
 from numpy.typing import NDArray
 
-from edgegait._native.model import SILHOUETTE_FEATURES
+from edgegait._native.model import SILHOUETTE_FEATURES, Pool
 from edgegait.energy import silhouette_features
 from edgegait.model.boosters import Floats, margins
-from edgegait.model.pooling import BODY, FIRST_FACING, FORESTS, PERSON, UPPER, Pool, Pooling
+from edgegait.model.pooling import BODY, FIRST_FACING, FORESTS, PERSON, UPPER, Pooling
 from edgegait.model.trees import widened_sum
 from edgegait.training.fitting import silhouette_draws as draws
 from edgegait.training.fitting.boosting import EVEN, LOGISTIC, Forests, grow
@@ -24,8 +24,10 @@ from edgegait.training.samples import Samples, Selection
 
 # Each stage grows a few trees on its own random rows and features. XGBoost's own sampling would
 # still pass over the whole table for every tree.
-STAGE_TREES, STAGE_ROWS, STAGE_FEATURES = 25, 20_000, 220
-PARAMETERS = {"max_bin": 32, "colsample_bynode": 0.3, "min_child_weight": 20, "lambda": 20}
+STAGE_TREES, STAGE_ROWS, STAGE_FEATURES = 25, 60_000, 220
+PARAMETERS = {"max_bin": 32, "colsample_bynode": 0.15, "min_child_weight": 20}
+# Leaves are shrunk by this many silhouettes that say nothing, for each of a stage's.
+SHRINKAGE = 1 / 600
 PERSON_BOOSTING, PERSON_DRAWS = Boosting(5, 0.25, 150), 20_000
 # The shares of the body's trees and draws that the lesser forests get.
 UPPER_SHARE, FACING_SHARE = 0.6, 0.1
@@ -142,7 +144,8 @@ def _staged(
         features = np.ascontiguousarray(table.features[columns].T[chosen])
         rows = np.sort(rng.permutation(len(chosen))[:STAGE_ROWS])
         stage = boosting._replace(trees=min(STAGE_TREES, boosting.trees - done))
-        target, parameters = table.target[chosen[rows]], PARAMETERS | LOGISTIC | EVEN
+        target, shrinkage = table.target[chosen[rows]], {"lambda": max(SHRINKAGE * len(rows), 20)}
+        parameters = PARAMETERS | LOGISTIC | EVEN | shrinkage
         forest = grow(features[rows], target, stage, parameters, rng, start=margin[rows])
         margin += margins(forest, features)
         parts.append((forest, columns.tolist()))

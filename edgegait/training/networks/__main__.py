@@ -11,19 +11,32 @@ import torch
 
 from edgegait.people.network import WEIGHTS
 from edgegait.training.networks import descent, examples
-from edgegait.training.networks.architecture import FOLDED_STEPS, STEPS, Cutter, Finder
+from edgegait.training.networks.architecture import FOLDED_WORTHS, WORTHS, Cutter, Finder
+from edgegait.training.networks.descent import Course
 from edgegait.training.networks.export import export
 from edgegait.training.networks.stock import gather
 from edgegait.training.networks.teacher import Teacher
 
-CUTTER_STEPS, FINDER_STEPS = 26_000, 32_000
+COURSES = {
+    "cutter": Course(
+        Cutter, [examples.cutter_example], descent.planes_of, WORTHS, descent.cutter_loss, 34_000
+    ),
+    "finder": Course(
+        Finder,
+        [partial(examples.finder_example, shape=shape) for shape in examples.FINDER_SHAPES],
+        descent.folded_planes_of,
+        FOLDED_WORTHS,
+        descent.finder_loss,
+        66_000,
+    ),
+}
 
 
 @click.command()
 @click.argument("stills", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("wheel", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), default=WEIGHTS)
-@click.option("--only", type=click.Choice(["finder", "cutter"]), help="Leave the other as it is.")
+@click.option("--only", type=click.Choice(list(COURSES)), help="Leave the other as it is.")
 @click.option("--effort", default=1.0, help="The share of the usual training steps to take.")
 @click.option("--seed", default=0)
 def rebuild(
@@ -39,27 +52,16 @@ def rebuild(
     output.mkdir(parents=True, exist_ok=True)
     teacher = Teacher(wheel)
     stock = gather([teacher.outline(np.asarray(cv2.imread(str(file)))) for file in files], seed)
-    if only != "finder":
-        torch.manual_seed(seed)
-        cutter, steps = Cutter(), round(effort * CUTTER_STEPS)
-        crops = [examples.cutter_example]
-        descent.train(cutter, crops, descent.planes_of, descent.cutter_loss, stock, steps, seed)
-        export(cutter, descent.planes_of(_films(crops[0], stock)), STEPS, output / "cutter.tflite")
-    if only != "cutter":
-        torch.manual_seed(seed)
-        finder, steps = Finder(), round(effort * FINDER_STEPS)
-        views = [partial(examples.finder_example, shape=shape) for shape in examples.FINDER_SHAPES]
-        descent.train(
-            finder, views, descent.folded_planes_of, descent.finder_loss, stock, steps, seed
-        )
-        planes = descent.folded_planes_of(_films(views[0], stock))
-        export(finder, planes, FOLDED_STEPS, output / "finder.tflite")
+    for name in [only] if only else COURSES:
+        course = COURSES[name]._replace(steps=round(effort * COURSES[name].steps))
+        network = descent.train(course, stock, seed)
+        export(network, _typical_input(course, stock), course.worths, output / f"{name}.tflite")
 
 
-def _films(example: descent.Example, stock: examples.Stock) -> torch.Tensor:
+def _typical_input(course: Course, stock: examples.Stock) -> torch.Tensor:
     """Enough to show the range of each layer's values."""
-    rng = np.random.default_rng(0)
-    return torch.from_numpy(np.stack([example(rng, stock)[0] for _ in range(200)]))
+    drawn = descent.draw(course, course.examples[0], stock, np.random.default_rng(0), 200)
+    return descent.as_input(torch.from_numpy(np.stack([one[0] for one in drawn])), course.worths)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The finder and the cutter: two sizes of one small U-shaped network of plain convolutions."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,17 +12,20 @@ PLANES = 5
 # The finder takes each 4x4 cell as one pixel of many channels, which runs far faster.
 FOLDED_PLANES = 48
 # What a step of each of the device's signed bytes is worth to a network.
-STEPS = 1 / torch.tensor([64, 24, 24, 63.5, 63.5])
-FOLDED_STEPS = STEPS[[0] * 16 + [3] * 16 + [1] * 8 + [4] * 8]
+WORTHS = 1 / torch.tensor([64, 24, 24, 63.5, 63.5])
+FOLDED_WORTHS = WORTHS[[0] * 16 + [3] * 16 + [1] * 8 + [4] * 8]
 
 
 class Layer(nn.Module):
     """A convolution, whose weights are a matrix as Muon needs, and a batch norm."""
 
-    def __init__(self, inputs: int, outputs: int, side: int = 3, stride: int = 1) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, side: int = 3, stride: int = 1, rows: int = 0
+    ) -> None:
         super().__init__()
-        self.shape, self.stride = (outputs, side, side, inputs), stride
-        self.matrix = nn.Parameter(torch.randn(outputs, side * side * inputs) / side / inputs**0.5)
+        self.shape, self.stride = (outputs, rows or side, side, inputs), stride
+        taps = math.prod(self.shape[1:])
+        self.matrix = nn.Parameter(torch.randn(outputs, taps) / taps**0.5)
         self.norm = nn.BatchNorm2d(outputs)
 
     @property
@@ -29,18 +33,25 @@ class Layer(nn.Module):
         return self.matrix.view(self.shape).permute(0, 3, 1, 2)
 
     def forward(self, planes: Tensor) -> Tensor:
-        sums = functional.conv2d(planes, self.kernel, None, self.stride, self.shape[1] // 2)
+        padding = self.shape[1] // 2, self.shape[2] // 2
+        sums = functional.conv2d(planes, self.kernel, None, self.stride, padding)
         return torch.relu(self.norm(sums))
 
 
 class Hourglass(nn.Module):
-    """After `stem`, halves the picture for each further one of `widths`, then doubles it back."""
+    """After `stem`, halves the picture for each further one of `widths`, then doubles it back.
 
-    def __init__(self, stem: nn.Module, widths: Sequence[int]) -> None:
+    `kernels` holds, for each halving, the rows of the kernels that follow it.
+    """
+
+    def __init__(
+        self, stem: nn.Module, widths: Sequence[int], kernels: Sequence[Sequence[int]]
+    ) -> None:
         super().__init__()
         self.down = nn.ModuleList([stem])
-        for narrow, wide in pairwise(widths):
-            self.down.append(nn.Sequential(Layer(narrow, wide, stride=2), Layer(wide, wide)))
+        for (narrow, wide), heights in zip(pairwise(widths), kernels, strict=True):
+            layers = [Layer(wide, wide, rows=rows) for rows in heights]
+            self.down.append(nn.Sequential(Layer(narrow, wide, stride=2), *layers))
         steps = list(pairwise(widths))[::-1]
         self.narrow = nn.ModuleList(Layer(wide, narrow, side=1) for narrow, wide in steps)
         self.blend = nn.ModuleList(Layer(narrow, narrow) for narrow, _ in steps)
@@ -57,15 +68,19 @@ class Hourglass(nn.Module):
 
 
 class Finder(nn.Module):
-    """For each 4x4 cell: a person's logit, and the log distances to their box's four sides."""
+    """Eight values for each 4x4 cell.
+
+    They are a person's logit, the log distances to their box's four sides, the cells to their
+    neck, and the logits of their upper body's share in view and of the box's overlap.
+    """
 
     def __init__(self, widths: Sequence[int] = (16, 32, 64, 64)) -> None:
         super().__init__()
-        self.body = Hourglass(
-            nn.Sequential(Layer(FOLDED_PLANES, 32, side=1), Layer(32, widths[0])), widths
-        )
-        self.head = nn.Conv2d(widths[0], 5, 1)
-        self.head.bias = nn.Parameter(torch.tensor([-4.0, 2.0, 2.0, 2.0, 3.3]))
+        stem = nn.Sequential(Layer(FOLDED_PLANES, 32, side=1), Layer(32, widths[0]))
+        # Tall kernels reach from the neck to the feet.
+        self.body = Hourglass(stem, widths, [(3, 3), (5, 3), (5,)])
+        self.head = nn.Conv2d(widths[0], 8, 1)
+        self.head.bias = nn.Parameter(torch.tensor([-4.0, 2.0, 2.0, 2.0, 3.3, 0, 0, 0]))
 
     def forward(self, planes: Tensor) -> Tensor:
         cells: Tensor = self.head(self.body(planes)[0])
@@ -77,7 +92,7 @@ class Cutter(nn.Module):
 
     def __init__(self, widths: Sequence[int] = (16, 32, 48, 64)) -> None:
         super().__init__()
-        self.body = Hourglass(Layer(PLANES, widths[0], stride=2), widths)
+        self.body = Hourglass(Layer(PLANES, widths[0], stride=2), widths, [(3,), (3, 3), (3,)])
         self.mask = nn.Conv2d(widths[0], 4, 1)
         self.judge = nn.Sequential(
             nn.Flatten(), nn.Linear(widths[-1] * 6 * 3, 48), nn.ReLU(), nn.Linear(48, 4)

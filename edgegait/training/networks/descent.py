@@ -3,43 +3,58 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from edgegait._native.scene import describe_pixels
-from edgegait.training.networks.architecture import PLANES, STEPS
+from edgegait.frame import Pixels
+from edgegait.training.networks.architecture import PLANES
 from edgegait.training.networks.examples import CELL, Stock
 
 logger = logging.getLogger(__name__)
 
-Example = Callable[[Generator, Stock], tuple[Any, ...]]
-Loss = Callable[..., Tensor]
+Drawn = tuple[Any, ...]
+Example = Callable[[Generator, Stock], Drawn]
+Planes = NDArray[np.int8]
 
 BATCH = 32
-# Drawing an example costs more than learning from it, so each is used about three times.
-_FRESH, _POOL = 12, 4000
+# Drawing an example costs more than learning from it, so each is used about six times.
+_FRESH, _POOL = 5, 4000
 
 
-def planes_of(films: Tensor) -> Tensor:
+class Course(NamedTuple):
+    """What a network is taught. An example is a film, and then what `loss` takes."""
+
+    network: Callable[[], nn.Module]
+    examples: Sequence[Example]
+    planes_of: Callable[[Pixels], Planes]
+    worths: Tensor
+    loss: Callable[..., Tensor]
+    steps: int
+
+
+def planes_of(film: Pixels) -> Planes:
     """What the networks take, by the same code as on the device."""
-    planes = torch.empty(*films.shape[:3], PLANES, dtype=torch.int8)
-    describe_pixels(films.numpy().reshape(-1, 6), planes.numpy().reshape(-1, PLANES))
-    return (planes * STEPS).permute(0, 3, 1, 2)
+    planes = np.empty((*film.shape[:2], PLANES), np.int8)
+    describe_pixels(film.reshape(-1, 6), planes.reshape(-1, PLANES))
+    return planes
 
 
-def folded_planes_of(films: Tensor) -> Tensor:
+def folded_planes_of(film: Pixels) -> Planes:
     """Each 4x4 cell's luma and its change, then its 2x2 of colour and its change, then zeros."""
-    planes = planes_of(films)
-    halved = functional.avg_pool2d(films.permute(0, 3, 1, 2).float(), 2).round().byte()
-    colour = planes_of(halved.permute(0, 2, 3, 1).contiguous())[:, [1, 2, 4]]
-    parts = [functional.pixel_unshuffle(planes[:, ::3], 4), functional.pixel_unshuffle(colour, 2)]
-    folded = torch.cat([*parts, torch.zeros_like(parts[1][:, :4])], 1)
-    return folded.contiguous(memory_format=torch.channels_last)
+    rows, columns = len(film) // CELL, film.shape[1] // CELL
+    halved = cv2.resize(film, (2 * columns, 2 * rows), interpolation=cv2.INTER_AREA)
+    luma = planes_of(film)[..., ::3].reshape(rows, 4, columns, 4, 2)
+    colour = planes_of(np.asarray(halved))[..., [1, 2, 4]].reshape(rows, 2, columns, 2, 3)
+    parts = [part.transpose(0, 2, 4, 1, 3).reshape(rows, columns, -1) for part in (luma, colour)]
+    return np.dstack([*parts, np.zeros((rows, columns, 4), np.int8)])
 
 
 def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
@@ -50,17 +65,24 @@ def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
     focal = torch.where(
         centre,
         -((1 - chance) ** 2) * functional.logsigmoid(logit),
-        -(chance**2) * (1 - heat) ** 4 * functional.logsigmoid(-logit) * scored,
+        -(chance**2) * (1 - heat) ** 4 * functional.logsigmoid(-logit),
     )
     index, row, column = (weight > 0).nonzero(as_tuple=True)
     at = (torch.stack([column, row], 1) + 0.5) * CELL
-    reach = cells[index, 1:, row, column].float().clamp(max=7).exp()
-    near, far, true = at - reach[:, :2], at + reach[:, 2:], answer[index, 3:, row, column]
-    common = (far.minimum(true[:, 2:]) - near.maximum(true[:, :2])).clamp(min=0).prod(1)
-    union = (far - near).prod(1) + (true[:, 2:] - true[:, :2]).prod(1) - common
-    hull = (far.maximum(true[:, 2:]) - near.minimum(true[:, :2])).prod(1)
-    boxes = ((2 - common / union - union / hull) * weight[index, row, column]).sum()
-    return (focal.sum() + 4.5 * boxes) / centre.sum().clamp(min=1)
+    said, true = cells[index, 1:, row, column].float(), answer[index, 3:, row, column]
+    reach = said[:, :4].clamp(max=7).exp()
+    near, far, first, last = at - reach[:, :2], at + reach[:, 2:], true[:, :2], true[:, 2:4]
+    common = (far.minimum(last) - near.maximum(first)).clamp(min=0).prod(1)
+    union = (far - near).prod(1) + (last - first).prod(1) - common
+    hull = (far.maximum(last) - near.minimum(first)).prod(1)
+    # The tracker goes by the head, so its place counts for more than the box's area says.
+    head = (at[:, 0] + CELL * said[:, 4] - true[:, 4]).abs() + (near[:, 1] - first[:, 1]).abs()
+    wanted = torch.stack([true[:, 5], (common / union).detach()], 1)
+    verdicts = functional.binary_cross_entropy_with_logits(said[:, 5:], wanted, reduction="none")
+    errors = 6 * (2 - common / union - union / hull) + verdicts.sum(1)
+    errors += 5 * head / (last[:, 1] - first[:, 1] + 10)
+    total = (focal * scored).sum() + (errors * weight[index, row, column]).sum()
+    return total / scored[centre].sum().clamp(min=1)
 
 
 def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) -> Tensor:
@@ -83,24 +105,29 @@ def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) ->
     return 6 * masks + 1.5 * judged + sized
 
 
-def _batches(example: Example, stock: Stock, rng: Generator) -> Iterator[list[Tensor]]:
-    pool = [example(rng, stock) for _ in range(10 * BATCH)]
+def draw(course: Course, example: Example, stock: Stock, rng: Generator, count: int) -> list[Drawn]:
+    films = (example(rng, stock) for _ in range(count))
+    return [(course.planes_of(film), *answers) for film, *answers in films]
+
+
+def _batches(
+    course: Course, example: Example, stock: Stock, rng: Generator
+) -> Iterator[list[Tensor]]:
+    pool = draw(course, example, stock, rng, 10 * BATCH)
     while True:
-        fresh = [example(rng, stock) for _ in range(_FRESH)]
-        chosen = fresh + [pool[index] for index in rng.integers(len(pool), size=BATCH - _FRESH)]
-        pool = (pool + fresh)[-_POOL:]
+        pool += draw(course, example, stock, rng, _FRESH)
+        del pool[:-_POOL]
+        chosen = pool[-_FRESH:] + [pool[i] for i in rng.integers(len(pool), size=BATCH - _FRESH)]
         yield [torch.from_numpy(np.stack(part)) for part in zip(*chosen, strict=True)]
 
 
-def train(
-    network: nn.Module,
-    examples: Sequence[Example],
-    prepare: Callable[[Tensor], Tensor],
-    loss: Loss,
-    stock: Stock,
-    steps: int,
-    seed: int,
-) -> None:
+def as_input(planes: Tensor, worths: Tensor) -> Tensor:
+    return (planes * worths).permute(0, 3, 1, 2)
+
+
+def train(course: Course, stock: Stock, seed: int) -> nn.Module:
+    torch.manual_seed(seed)
+    network, steps = course.network(), course.steps
     matrices = [value for name, value in network.named_parameters() if name.endswith("matrix")]
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
     optimisers = [
@@ -118,11 +145,11 @@ def train(
     network.train()
     recent = 0.0
     rng = np.random.default_rng(seed)
-    by_turns = map(next, cycle([_batches(example, stock, rng) for example in examples]))
-    for step, (films, *answers) in zip(range(1, steps + 1), by_turns, strict=False):
+    by_turns = map(next, cycle([_batches(course, one, stock, rng) for one in course.examples]))
+    for step, (planes, *answers) in zip(range(1, steps + 1), by_turns, strict=False):
         with torch.autocast("cpu", enabled=halved):
-            outputs = network(prepare(films))
-        value = loss(outputs, *answers)
+            outputs = network(as_input(planes, course.worths))
+        value = course.loss(outputs, *answers)
         network.zero_grad()
         value.backward()  # type: ignore[no-untyped-call]
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
@@ -132,4 +159,4 @@ def train(
         if step % 250 == 0:
             logger.info("%s: step %d of %d, loss %.3f", type(network).__name__, step, steps, recent)
             recent = 0.0
-    network.eval()
+    return network.eval()

@@ -53,18 +53,18 @@ def _add_people(stage: Stage, cast: Sequence[tuple[Sprite, Place]], context: flo
     rng = stage.rng
     sun, floor, wall = rng.random(3) < (0.5, 0.2, 0.12)
     lean, squash = rng.normal(0, 0.7), rng.choice([-1, 1]) * rng.uniform(0.06, 0.5)
-    depth, reach = rng.uniform(0.1, 0.75), rng.normal(0, 0.5)
+    depth, reach = rng.uniform(0.1, 0.88), rng.normal(0, 0.5)
     for sprite, place in cast:
         if sun:
             stage.darken(stage.layer(sprite, place._replace(lean=lean), squash=squash), depth)
         if floor:
             mirrored = stage.layer(sprite, place._replace(lean=0), squash=-1)
-            stage.paste(mirrored, stage.picture, depth * 0.7)
+            stage.paste(mirrored, stage.picture, depth * 0.6)
         if wall:
             beside = place._replace(x=place.x + reach * place.height, top=place.top - depth * 4)
             stage.darken(stage.layer(sprite, beside), min(depth, 0.5))
     actors, started = [], rng.random() < 0.08
-    for sprite, place in sorted(cast, key=lambda one: one[1].top + one[1].height):
+    for sprite, place in sorted(cast, key=lambda one: one[1].top + 1.7 * one[1].height):
         if not (actor := stage.enter(sprite, place, in_context=rng.random() < context)):
             continue
         actors.append(actor)
@@ -79,6 +79,17 @@ def _add_people(stage: Stage, cast: Sequence[tuple[Sprite, Place]], context: flo
             colour, cover = (cv2.warpAffine(part, shift, size).astype("f") for part in before)
             stage.paste(Layer(np.s_[:, :], colour, cover), stage.plate, rng.choice([1, 1, 0.6]))
     return actors
+
+
+def _add_traces(stage: Stage, stock: Stock, places: Sequence[Place]) -> None:
+    """Where people often pass, the background holds scraps of them."""
+    rng = stage.rng
+    for _ in range(rng.choice([0, 0, 0, 3])):
+        near = _pick(rng, places)
+        place = near._replace(x=near.x + rng.normal(0, 0.4 * near.height))
+        if trace := stage.layer(_pick(rng, stock.people), place):
+            patches = scenery.mottle(rng, trace.cover.shape, near.height / 5 + 1) + rng.random()
+            stage.paste(trace, stage.plate, patches.clip(0, 1))
 
 
 def _add_lookalike(stage: Stage, stock: Stock, place: Place) -> None:
@@ -132,64 +143,74 @@ def _add_obstacle(stage: Stage, stock: Stock, near: Place) -> None:
 
 def _street(rng: Generator, height: int, width: int) -> list[Place]:
     """People on one floor, alone or in groups, and at times someone right before the lens."""
-    usual, slope = _between(rng, 15, min(100, height)), rng.choice([0.05, 0.3, 0.9])
+    usual = np.clip(np.exp(rng.normal(np.log(48), 0.52)), 14, height)
+    slope, depth = [(0.05, 1), (0.3, 1), (0.8, 0.6), (1, 0.25)][rng.integers(4)]
+    room = height * width / usual**2 * rng.choice([0, 0.25, 0.7, 1.6], p=[0.07, 0.3, 0.35, 0.28])
+    middle, company = rng.uniform(usual, height + 0.2 * usual), rng.uniform(0.2, 0.7)
     places: list[Place] = []
-    for _ in range(rng.choice([0, 1, 2, 4, 7, 11], p=[0.08, 0.14, 0.2, 0.26, 0.22, 0.1])):
-        if len(places) * usual > 2.4 * width * height / 128:
-            break
-        if places and rng.random() < 0.45:
+    for _ in range(min(int(np.ceil(room)), 11)):
+        if places and rng.random() < company:
             other = _pick(rng, places)
             x = other.x + rng.choice([-1, 1]) * other.height * _between(rng, 0.09, 0.45)
-            tall = other.height * np.exp(rng.normal(0, 0.11))
-            feet = other.top + other.height * (1 + rng.normal(0, 0.07))
+            nearer = rng.normal(0, 0.09)
+            tall = other.height * np.exp(slope * nearer + rng.normal(0, 0.06))
+            feet = other.top + other.height * (1 + nearer)
         else:
             x, feet = rng.uniform(-2, width + 2), rng.uniform(0.4 * usual, height + 0.4 * usual)
-            tall = max(usual + slope * (feet - height / 2 - usual / 2), 11) * rng.uniform(0.9, 1.1)
+            feet = middle + depth * (feet - middle)
+            tall = max(usual + slope * (feet - middle), 11) * rng.uniform(0.9, 1.1)
         places.append(_posed(rng, x, feet - tall, tall))
     if rng.random() < 0.22:
         tall = _between(rng, 0.7, 4) * height
-        places.append(
-            _posed(rng, rng.uniform(0, width), rng.uniform(-0.14 * tall, height / 3), tall)
-        )
+        top = rng.uniform(-rng.choice([0.14, 0.14, 0.5]) * tall, height / 3)
+        places.append(_posed(rng, rng.uniform(0, width), top, tall))
     return places
 
 
 def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tuple[Pixels, Floats]:
-    """A film, and for each cell: heat, whether it is scored, the box's weight and its corners."""
+    """A film, and the answer for each of its cells."""
     height, width = shape
     stage = Stage(rng, _pick(rng, stock.backgrounds), height, width)
     places = [_skewed(rng, place) for place in _street(rng, height, width)]
-    for _ in range(rng.integers(5)):
+    for _ in range(rng.integers(6)):
         tall = _between(rng, 8, 130)
         left, top = rng.uniform(-10, (width, height - 20))
         _add_lookalike(stage, stock, _posed(rng, left, top, tall))
+    if places:
+        _add_traces(stage, stock, places)
     cast = [(_pick(rng, stock.people), place) for place in places]
     actors = _add_people(stage, cast, context=0.45 if len(cast) < 3 else 0)
     for _ in range(rng.choice([0, 0, 1, 2]) if places else 0):
         _add_obstacle(stage, stock, _pick(rng, places))
     stage.weather()
+    answer = _cells(stage, actors)
+    return stage.filmed(rng.uniform(0.2, 0.7)), answer
 
-    answer = np.zeros((7, height // CELL, width // CELL), np.float32)
-    heat, scored, weight, corners = answer[0], answer[1], answer[2], answer[3:]
+
+def _cells(stage: Stage, actors: Sequence[Actor]) -> Floats:
+    """Heat, its weight, a box's weight, its corners, the neck's x, and the share seen."""
+    answer = np.zeros((9, stage.height // CELL, stage.width // CELL), np.float32)
+    heat, scored, weight, person = answer[0], answer[1], answer[2], answer[3:]
     scored[:] = 1
     rows, columns = np.arange(len(heat))[:, None], np.arange(heat.shape[1])
     for actor in actors:
-        body = actor.layer.cover > 0.4
+        window, body = actor.layer.window, actor.layer.cover > 0.4
         x, y, wide, tall = cv2.boundingRect(body.view(np.uint8))
-        x, y = x + actor.layer.window[1].start, y + actor.layer.window[0].start
-        seen = (stage.owner[actor.layer.window] == actor.number).sum() / max(body.sum(), 1)
-        if seen < 0.12:
+        shown = (stage.owner[window] == actor.number)[y : y + tall].sum(1)
+        full = (actor.layer.cover[y : y + tall] > 0.5).sum(1)
+        if (seen := shown.sum() / max(full.sum(), 1)) < 0.12:
             continue
         # The heat is at the neck, which others hide the least and which parts a close pair.
-        neck = max(min(0.17 * actor.place.height + actor.place.top - y, 0.5 * tall), 0.12 * tall)
-        crown = body[y - actor.layer.window[0].start :][: max(int(neck), 1)]
-        middle = np.nonzero(crown)[1].mean() + 0.5 + actor.layer.window[1].start
+        neck = 0.17 * actor.place.height + actor.place.top - y - window[0].start
+        neck = max(min(neck, 0.5 * tall), 0.12 * tall)
+        middle = np.nonzero(body[y : y + max(int(neck), 1)])[1].mean() + 0.5 + window[1].start
+        x, y = x + window[1].start, y + window[0].start
         column, row = int(middle / CELL), int((y + neck) / CELL)
         spread = max(0.04 * tall / CELL, 0.45), max(0.06 * tall / CELL, 0.55)
         bump = np.exp(
             -(((columns - column) / spread[0]) ** 2) / 2 - ((rows - row) / spread[1]) ** 2 / 2
         )
-        contrast = np.abs(stage.picture[actor.layer.window] - stage.plate[actor.layer.window])[body]
+        contrast = np.abs(stage.picture[window] - stage.plate[window])[body]
         if (
             seen < 0.24
             or contrast.mean() < 2.5
@@ -199,22 +220,24 @@ def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tupl
             scored[bump > 0.02] = 0
             continue
         nearest = (bump > heat) & (bump > 0.08)
-        weight[nearest] = bump[nearest] / bump[bump > 0.08].sum()
-        corners[:, nearest] = np.array([x, y, x + wide, y + tall])[:, None]
+        # A picture holds few tall people, and they are the hardest to box.
+        scored[row, column] = worth = np.clip(tall / 45, 0.35, 2)
+        weight[nearest] = worth * bump[nearest] / bump[bump > 0.08].sum()
+        waist = round(UPPER_BODY * tall)
+        upper = shown[:waist].sum() / max(full[:waist].sum(), 1)
+        person[:, nearest] = np.array([x, y, x + wide, y + tall, middle, upper])[:, None]
         np.maximum(heat, bump, out=heat)
-    return stage.filmed(rng.uniform(0.2, 0.7)), answer
+    return answer
 
 
-def cutter_example(
-    rng: Generator, stock: Stock, sprite: Sprite | None = None
-) -> tuple[Pixels, Floats, Floats]:
+def cutter_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats, Floats]:
     """A crop's film, its person's cover, and the truth behind the cutter's verdicts.
 
     Those are: whether anyone is there, how much of them and of their upper body can be judged,
     the log of their whole height over the crop's, and the row at which the upper body ends.
     """
     rows, columns = CROP_SHAPE
-    given, sprite = sprite is not None, sprite or _pick(rng, stock.people)
+    sprite = _pick(rng, stock.people)
     # The picture's lower edge may cut the body anywhere below the shoulders.
     framed = rng.uniform(0.22, 1) if rng.random() < 0.17 else 1
     error = rng.choice([0.5, 1, 1.8])
@@ -223,7 +246,12 @@ def cutter_example(
     width = int(np.clip(SIDE_MARGIN * wide, columns, 200))
     x, middle = rng.normal((width / 2, rows / 2), (2.6 * error, 2.2 * error))
     place = _posed(rng, x, middle - tall * framed / 2, tall)
-    cast = [(sprite, place)] if given or rng.random() > 0.27 else []
+    if rng.random() < 0.3:
+        place = _skewed(rng, place)
+    if rng.random() < 0.15:
+        # A box's lower side is the least sure.
+        place = place._replace(height=(tall := tall * np.exp(rng.normal(0.05, 0.14))))
+    cast = [(sprite, place)] if rng.random() > 0.24 else []
     stage = Stage(rng, _pick(rng, stock.backgrounds), rows, width, 0.15 if cast else 0.6)
     if not cast:
         if (kind := rng.random()) < 0.6:
@@ -235,7 +263,7 @@ def cutter_example(
             cast.append((sprite, _posed(rng, x + rng.normal(0, 0.09 * huge), top, huge)))
     elif rng.random() < 0.2:
         _add_lookalike(stage, stock, place._replace(x=x + rng.normal(0, 0.3 * tall)))
-    for _ in range(rng.choice([0, 1, 2], p=[0.58, 0.3, 0.12])):
+    for _ in range(rng.choice([0, 1, 2], p=[0.5, 0.34, 0.16])):
         aside = (
             rng.choice([-1, 1])
             * tall
@@ -243,6 +271,7 @@ def cutter_example(
         )
         size, top = tall * np.exp(rng.normal(-0.05, 0.2)), place.top + rng.normal(0, 0.1 * tall)
         cast.append((_pick(rng, stock.people), _posed(rng, x + aside, top, size)))
+    _add_traces(stage, stock, [place])
     actors = _add_people(stage, cast, context=0.6 if len(cast) == 1 else 0)
     if rng.random() < 0.22:
         _add_obstacle(stage, stock, place)

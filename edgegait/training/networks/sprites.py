@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 # Simulated people below these seeds train the gender models, and those above star in the demo.
 _SIMULATED_SEEDS = 700_000
+# Pixels on each side of a sprite into which it may be reshaped.
+_ROOM = 28
 
 
 @dataclass
@@ -63,9 +65,16 @@ def from_lesson(lesson: "Lesson") -> Sprite:
     return Sprite(np.dstack([yuv, cover]), np.dstack([empty, fade]))
 
 
-def has_whole_head(lesson: "Lesson") -> bool:
-    """Stills are cropped tightly, and a flat top would teach that heads are flat."""
-    return int((lesson.cover[0] > 127).sum()) < 15
+def with_crown(lesson: "Lesson") -> "Lesson":
+    """Round off a head that the still's edge cuts, lest a network learn that heads are flat."""
+    cut = np.flatnonzero(lesson.cover[0] > 127)
+    if len(cut) < 10:
+        return lesson
+    rows = min(len(cut) // 4, 7)
+    cover = np.pad(lesson.cover, ((rows + 1, 0), (0, 0)))
+    cv2.ellipse(cover, (int(cut.mean()), rows + 1), (len(cut) // 2, rows), 0, 180, 360, 255, -1)
+    picture = np.pad(lesson.picture, ((rows + 1, 0), (0, 0), (0, 0)), "reflect")
+    return lesson._replace(picture=picture, cover=cover)
 
 
 def simulated(index: int, rng: Generator) -> Sprite:
@@ -90,13 +99,23 @@ def simulated(index: int, rng: Generator) -> Sprite:
 def reshaped(sprite: Sprite, rng: Generator) -> Sprite:
     """Another build and posture, so that a network follows the picture and not its memory."""
     height, width = sprite.pixels.shape[:2]
-    rows, columns = np.indices((height, width + 24), np.float32)
-    size = width + 24, height
+    rows, columns = np.indices((height, width + 2 * _ROOM), np.float32)
+    size = width + 2 * _ROOM, height
     for places, reach in ((rows, 1.5), (columns, 2.2)):
-        places += cv2.resize(rng.normal(0, reach, (12, 6)), size, interpolation=cv2.INTER_CUBIC)
+        places += cv2.resize(rng.normal(0, reach, (12, 8)), size, interpolation=cv2.INTER_CUBIC)
     # From above, a body tapers toward the feet.
     taper = 1 + rng.uniform(-0.1, 0.35) * (rows / height - 0.4)
-    columns = width / 2 + (columns - 12 - width / 2) * taper
+    # The stills are from high cameras, and lower ones show longer legs under a smaller head.
+    legs = rng.uniform(-0.12, 0.33)
+    taper *= 1 + legs * (0.8 - rows / height)
+    rows += legs * rows * (1 - rows / height)
+    columns = width / 2 + (columns - _ROOM - width / 2) * taper
+    if rng.random() < 0.3:
+        # Few stills show a full stride, so the legs are parted below the hips.
+        left, _, wide, _ = cv2.boundingRect(sprite.pixels[height * 2 // 3 :, :, 3] // 128)
+        aside = columns - left - wide / 2
+        parting = rng.uniform(0.1, 0.33) * (rows - 0.55 * height).clip(0)
+        columns = np.where(abs(aside) < parting, -9, columns - np.sign(aside) * parting)
     pixels = cv2.remap(
         sprite.pixels, columns, rows, cv2.INTER_LINEAR, borderValue=(80, 128, 128, 0)
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from edgegait.frame import Pixels
 from edgegait.training.networks import scenery
@@ -13,7 +14,8 @@ from edgegait.training.networks.sprites import Floats, Sprite
 
 _NEUTRAL = np.array([0, 128, 128], np.float32)
 _GRAIN = np.random.default_rng(0).standard_normal((512, 512, 3), np.float32)
-_GRAIN[..., 1:] *= 0.5
+# For a grey camera and for a coloured one.
+_GRAINS = {False: _GRAIN * np.array([1, 0, 0], "f"), True: _GRAIN * np.array([1, 0.5, 0.5], "f")}
 
 
 class Place(NamedTuple):
@@ -54,7 +56,7 @@ class Stage:
         left, top = rng.uniform(0, scenery.SIDE * zoom - max(height, width), 2)
         shift = np.array([[zoom, 0, -left], [0, zoom, -top]])
         crop = cv2.warpAffine(background, shift, (width, height), borderMode=cv2.BORDER_REFLECT)
-        self.plate: Floats = (crop - _NEUTRAL).astype(np.float32)
+        self.plate: Floats = _centred(crop)
         if rng.random() < 0.35:
             self.plate *= rng.uniform(0.3, 1)
             self.plate[..., 0] += rng.uniform(0, 250 - min(self.plate[..., 0].max(), 249)) * 0.6
@@ -82,10 +84,10 @@ class Stage:
         right, bottom = np.minimum(corners.max(0) + 2, (self.width, self.height)).astype(int)
         if right - left < 2 or bottom - top < 2:
             return None
-        matrix = np.c_[linear, shift + linear.sum(1) / 2 - 0.5 - (left, top)]
+        matrix = np.column_stack([linear, shift + linear.sum(1) / 2 - 0.5 - (left, top)])
         size = int(right - left), int(bottom - top)
         warped = cv2.warpAffine(source, matrix, size, borderValue=(80, 128, 128, 0))
-        colour = (warped[..., :3] - _NEUTRAL).astype(np.float32)
+        colour = _centred(cv2.cvtColor(warped, cv2.COLOR_BGRA2BGR))
         return Layer(np.s_[top:bottom, left:right], colour, warped[..., 3] / np.float32(255))
 
     def dressed(self, layer: Layer, place: Place) -> Layer:
@@ -97,12 +99,18 @@ class Stage:
             neck = max(int(place.top + 0.15 * place.height) - layer.window[0].start, 0)
             colour[neck:, :, 1:] = colour[neck:, :, 1:] @ np.array([[cos, sin], [-sin, cos]], "f")
         for start, end in ((0.14, rng.uniform(0.45, 0.7)), (0.5, 1.1)):
-            if rng.random() < 0.3:
-                first, last = (
-                    max(int(place.top + share * place.height) - layer.window[0].start, 0)
-                    for share in (start, end)
-                )
+            first, last = (
+                max(int(place.top + share * place.height) - layer.window[0].start, 0)
+                for share in (start, end)
+            )
+            if (kind := rng.random()) < 0.3:
                 colour[first:last] *= rng.uniform(0.15, 0.6)
+            elif kind < 0.42:
+                colour[first:last] += (rng.uniform(40, 130), *rng.normal(0, 10, 2))
+        if place.height > 70 or rng.random() < 0.15:
+            # The stills are soft, and real clothes have folds and prints.
+            grain = scenery.mottle(rng, colour.shape, rng.uniform(1.5, 7))
+            colour[..., 0] *= 1 + rng.uniform(0, 0.25) * grain
         gain = rng.uniform(0.5, 1.25)
         if rng.random() < 0.3:
             behind, own = self.picture[layer.window][..., 0].mean(), colour[..., 0].mean()
@@ -113,7 +121,8 @@ class Stage:
     def paste(self, layer: Layer | None, onto: Floats, opacity: float | Floats = 1.0) -> None:
         if layer:
             behind = onto[layer.window]
-            behind += (layer.colour - behind) * (layer.cover * opacity)[..., None]
+            share = np.asarray(layer.cover * opacity, np.float32)
+            behind += (layer.colour - behind) * cv2.merge([share] * 3)
 
     def darken(self, layer: Layer | None, depth: float) -> None:
         if layer:
@@ -194,14 +203,16 @@ class Stage:
         for plane, grain in ((self.picture, noise), (self.plate, noise * rng.uniform(0.2, 0.8))):
             y, x = rng.integers(0, 256, 2)
             film = cv2.transform(cv2.GaussianBlur(plane, (0, 0), softness), grade)
-            noisy = _GRAIN[y:, x:][: self.height, : self.width] * np.array(
-                [1, tint > 0, tint > 0], "f"
-            )
-            pixels = (film + noisy * grain).clip(0, 255).astype(np.uint8)
+            noisy = _GRAINS[tint > 0][y:, x:][: self.height, : self.width]
+            pixels = np.asarray(cv2.addWeighted(film, 1, noisy, grain, 0, dtype=cv2.CV_8U))
             if quality < 95 and (plane is self.picture or quality < 65):
                 pixels = _compressed(pixels, int(quality))
             films.append(pixels)
         return np.concatenate(films, axis=2)
+
+
+def _centred(yuv: ArrayLike) -> Floats:
+    return np.asarray(cv2.subtract(np.asarray(yuv, np.float32), (0, 128, 128, 0)))  # type: ignore
 
 
 def _compressed(yuv: Pixels, quality: int) -> Pixels:
