@@ -11,6 +11,7 @@ cdef class Arena:
 cdef extern from * nogil:
     int count_bits "__builtin_popcountll"(uint64_t)
     int lowest_bit "__builtin_ctzll"(uint64_t)
+    void prefetch "__builtin_prefetch"(const void*)
 
 
 cdef struct Bits:

@@ -1,5 +1,10 @@
 # Which pixels differ from the background. A cheap test passes over quiet tiles.
 
+cdef enum:
+    # Pairs of rows.
+    AHEAD = 4
+
+
 cdef inline uint8_t distance(uint8_t a, uint8_t b) noexcept nogil:
     return max(a, b) - min(a, b)
 
@@ -109,12 +114,29 @@ cdef inline void classify(
         memcpy(planes.previous + at, luma, TILE)
 
 
+cdef inline void fetch_test(const Planes* planes, int at, int chroma_at) noexcept nogil:
+    prefetch(planes.expected + at)
+    prefetch(planes.tolerance + at)
+    prefetch(planes.expected_chroma + chroma_at)
+
+
+cdef inline void fetch_rest(const Planes* planes, int at) noexcept nogil:
+    prefetch(planes.alternate + at)
+    prefetch(planes.previous + at)
+    at += planes.stride
+    prefetch(planes.expected + at)
+    prefetch(planes.tolerance + at)
+    prefetch(planes.alternate + at)
+    prefetch(planes.previous + at)
+
+
 cdef void detect(const Planes* planes, const Bits* watched, Changes* changes) noexcept nogil:
     cdef uint8_t[TILE] colour_change
     cdef uint64_t tinted = 0
     cdef uint8_t[MOST_TILES] below
     cdef bint busy
     cdef int pair, tile, row, at, chroma_at, pairs = (planes.height + 1) // 2
+    cdef int ahead = AHEAD * planes.stride
     cdef size_t size = 8 * watched.stride * (watched.height + 1)
     memset(colour_change, 0, TILE)
     memset(changes.changed.words, 0, size)
@@ -131,6 +153,11 @@ cdef void detect(const Planes* planes, const Bits* watched, Changes* changes) no
             below[tile] = pair + 1 < pairs and is_busy(
                 planes, at + 2 * planes.stride, chroma_at + planes.stride
             )
+            # Rows are skipped and planes are many, so the CPU does not foresee these reads.
+            if pair + AHEAD < pairs:
+                fetch_test(planes, at + 2 * ahead, chroma_at + ahead)
+            if below[tile]:
+                fetch_rest(planes, at + 2 * planes.stride)
             if not (busy or below[tile]):
                 continue
             if planes.coloured:

@@ -9,7 +9,7 @@ from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport int8_t, int16_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from edgegait._native.common cimport Bits, count_bits
+from edgegait._native.common cimport Bits, count_bits, prefetch
 from edgegait._native.planes cimport (
     FOLDED_PLANES, FRACTION, FULL_WEIGHT, HALF_TILE, MOST_SAMPLES, MOST_TILES, PLANES, TILE,
     Changes, Kernels, Modes, Planes, Strided, chroma_change, level_of, luma_change
@@ -20,7 +20,6 @@ from edgegait._native.shapes cimport (
 
 cdef extern from "bits.h" nogil:
     uint64_t pack_flags(const uint8_t* flags)
-    void prefetch "__builtin_prefetch"(const void*)
 
 include "read.pxi"
 include "detect.pxi"

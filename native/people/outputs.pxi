@@ -12,6 +12,9 @@ cdef enum:
 # Two boxes are one person if they overlap this much, or their necks are this near, in heights.
 cdef float SAME_PERSON = 0.55
 cdef float SAME_NECK = 0.07
+# A box of more of the finder's own pixels than this may end short, so it ranks this much lower.
+cdef float MOST_CLEAR = 90
+cdef float UNCLEAR_RANK = 0.6
 
 
 def read_boxes(const float[:, :, ::1] cells not None, window, float least_score):
@@ -21,7 +24,7 @@ def read_boxes(const float[:, :, ::1] cells not None, window, float least_score)
     A sighting is a score, a box, the neck's x, and the share of the upper body that is in view.
     """
     cdef int rows = cells.shape[0], columns = cells.shape[1], x, y, k
-    cdef float least = logf(least_score / (1 - least_score)), score
+    cdef float least = logf(least_score / (1 - least_score)), score, rank
     cdef float[OUTPUTS] at
     cdef Box area = box_of(window)
     if cells.shape[2] != OUTPUTS:
@@ -32,12 +35,14 @@ def read_boxes(const float[:, :, ::1] cells not None, window, float least_score)
         for x in range(columns):
             if not (cells[y, x, 0] > least and read_peak(cells, x, y, at)):
                 continue
-            score = logistic(cells[y, x, 0])
+            score, rank = logistic(cells[y, x, 0]), logistic(at[7])
+            if CELL * (at[3] - at[1]) > MOST_CLEAR:
+                rank *= UNCLEAR_RANK
             for k in range(0, 6, 2):
                 at[k] = area.x0 + wide * min(max(at[k], 0), columns)
                 at[k + 1] = area.y0 + tall * min(max(at[k + 1], 0), rows)
             found.append((
-                score * logistic(at[7]),
+                score * rank,
                 at[5],
                 (score, (at[0], at[1], at[2], at[3]), at[4], logistic(at[6])),
             ))

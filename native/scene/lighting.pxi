@@ -73,18 +73,23 @@ cdef void probe(
     cdef int[64] luma_steps, chroma_steps
     cdef int row, column, x, y, at, luma, last_luma = 0
     cdef int chroma_at, u, v, chroma_step, last_u = 0, last_v = 0, tinted = 0
-    cdef int before, count = 0, unclipped = 0
+    cdef int below, ahead, before, count = 0, unclipped = 0
     memset(luma_steps, 0, sizeof(luma_steps))
     memset(chroma_steps, 0, sizeof(chroma_steps))
     for row in range(PROBE_ROWS):
         y = (2 * row + 1) * planes.height // (2 * PROBE_ROWS)
-        lighting.row_vote[row] = 0
+        # Between a camera's frames the model leaves the cache, so the next row is fetched early.
+        below = min((2 * row + 3) * planes.height // (2 * PROBE_ROWS), planes.height - 1)
+        ahead, lighting.row_vote[row] = (below - y) * planes.stride, 0
         for column in range(PROBE_COLUMNS):
             x = (2 * column + 1) * planes.width // (2 * PROBE_COLUMNS)
             before, lighting.before[row][column] = lighting.before[row][column], 0
             if bit_at(occupied, x, y) or not bit_at(watched, x, y):
                 continue
             at = y * planes.stride + x
+            prefetch(planes.expected + at + ahead)
+            prefetch(planes.tolerance + at + ahead)
+            prefetch(planes.expected_chroma + chroma_index(planes, x, below))
             lighting.column[count] = column
             lighting.level[count] = planes.expected[at]
             lighting.change[count] = planes.luma[at] - planes.expected[at]

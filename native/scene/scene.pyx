@@ -12,7 +12,8 @@ from libc.string cimport memcpy, memmove, memset
 
 from edgegait._native.common cimport (
     Arena, Bits, Blobs, add_runs, bit_at, clear, count_bits, count_in_run, find_blobs, gather_body,
-    is_empty, lowest_bit, median, new_bits, new_blobs, paint, span_in, unpack, widened
+    is_empty, lowest_bit, median, new_bits, new_blobs, paint, prefetch, span_in, unpack,
+    widened
 )
 from edgegait._native.planes cimport (
     FOLDED_PLANES, FRACTION, FULL_WEIGHT, MOST_SAMPLES, PLANES, TILE, Changes, Kernels, Modes,

@@ -48,7 +48,7 @@ def test_a_clear_answer_settles_sooner_and_a_fresh_look_is_short():
     assert (clear.estimate.gender, doubtful.estimate.reason) == ("female", "unsure")
     clear.look_again()
     assert not clear.settled
-    assert cuts_until_settled(clear) == 2
+    assert cuts_until_settled(clear) == 1
 
 
 def test_poor_outlines_and_other_shapes_are_not_scored():

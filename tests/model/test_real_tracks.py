@@ -1,5 +1,6 @@
 """The shipped models on whole real scenes. Run with -s for the model card's figures."""
 
+import csv
 import dataclasses
 import importlib
 import os
@@ -108,3 +109,33 @@ def test_most_people_are_answered_rightly_soon_and_once(scorer, runs, name, answ
     assert figures["right"] >= right
     assert wait <= 0.7
     assert changed < 0.09
+
+
+def waits_for_an_id(scorer, scene, boxes):
+    """For each due person who arrives: seconds from their first tall box to a track on them."""
+    truth = np.loadtxt(scene.tracks, delimiter=",")[:, :6]
+    with scene.people.open() as file:
+        people = [int(row["id"]) for row in csv.DictReader(file) if row["role"] == "person"]
+    for person in people:
+        tall = truth[(truth[:, 1] == person) & (truth[:, 5] >= scorer.DUE_HEIGHT)]
+        if len(tall) < scorer.DUE_SECONDS * scene.fps or tall[0, 0] <= 0.3 * scene.fps:
+            continue
+        for row in tall:
+            shown = boxes[boxes[:, 0] == row[0]]
+            common = scorer.common_area(row[None], shown)[0]
+            if any(common >= scorer.OVERLAP * (row[4:].prod() + shown[:, 4:].prod(1) - common)):
+                yield (row[0] - tall[0, 0]) / scene.fps
+                break
+
+
+def test_most_people_have_an_id_within_half_a_second(scorer, runs):
+    # Only the middle of the station is labelled, so its people have ids before they have boxes.
+    waits = [
+        wait
+        for scene, boxes, _ in runs["default"]
+        if scene.name != "station"
+        for wait in waits_for_an_id(scorer, scene, boxes)
+    ]
+    soon = np.mean(np.less_equal(waits, 0.5))
+    print(f"\nmedian wait for an id {np.median(waits):.2f} s, {soon:.2f} of {len(waits)} in 0.5 s")
+    assert soon >= 0.65

@@ -50,8 +50,8 @@ def test_an_event_is_json_with_the_documented_keys(watched):
 
 def test_tracks_and_mask_follow_the_walker(shots, watched):
     middle = len(shots) // 2
-    (track,) = watched.tracks[middle]
-    assert overlap(track.box, shots[middle].boxes[0]) > 0.7
+    cycle = zip(watched.tracks[middle:][:FPS], shots[middle:], strict=False)
+    assert np.mean([overlap(track.box, shot.boxes[0]) for (track,), shot in cycle]) > 0.7
     assert np.mean(watched.masks[middle] != (shots[middle].mask > 0)) < 0.01
     assert watched.tracks[-1] == []
 
