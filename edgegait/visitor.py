@@ -37,7 +37,7 @@ LEAST_SHOWN = 0.85
 COVERED_DOUBT = 0.7
 # A settled answer is looked at again after this growth, or this turn in degrees.
 FRESH_GROWTH, FRESH_TURN = 1.4, 70
-# So it is after walking for this long for each cut so far: the track may be another's by now.
+# Also after a walk of this long for each cut so far, as the track may be another's by then.
 STALE_SECONDS = 0.12
 # A box is a guess once the finder has not seen its person for this long.
 FRESH_SECONDS = 0.3
@@ -130,9 +130,8 @@ class Visitor:
         return (
             seconds >= self.next_cut
             and self.track.unseen < FRESH_SECONDS
-            and (self.track.shown > LEAST_SHOWN or not self.evidence.has_answer)
             and self.box[3] - self.box[1] >= 0.92 * MIN_HEIGHT
-            and (not self.evidence.settled or self._has_other_use())
+            and (self._could_change_answer() or self._has_other_use())
         )
 
     def cut(self, seconds: float, frame: int) -> None:
@@ -227,6 +226,10 @@ class Visitor:
         self._stepless = 0
         return PAUSE_SECONDS
 
+    def _could_change_answer(self) -> bool:
+        evidence = self.evidence
+        return not evidence.settled and (self.track.shown > LEAST_SHOWN or not evidence.has_answer)
+
     def _has_other_use(self) -> bool:
         """Whether a cut would serve `on_walk`, the distance or the gait."""
         if self._setting.records_walks or self._has_feet_out() or self._cuts_gait():
@@ -260,7 +263,7 @@ class Visitor:
         """A fixed view names a path, and the motion says which way it is walked."""
         view = self._setting.config.view
         if view is not None and self._heading is not None:
-            return (view + 180 * (angle_between(view, self._heading) > 90)) % 360
+            return (view + 180 * bool(angle_between(view, self._heading) > 90)) % 360
         return view
 
     def _record(

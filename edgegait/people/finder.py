@@ -12,7 +12,7 @@ from edgegait.people.network import Network
 
 LEAST_SCORE = 0.12
 CELL, FOLDED_PLANES = 4, 48
-# The log of a factor, well within what the finder was trained on.
+# The log of a factor. The finder was trained on people squeezed as much.
 MOST_STRETCH = 0.3
 MULTIPLY_ADDS_A_PIXEL = 1_756
 

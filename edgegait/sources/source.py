@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 CLOSE_SECONDS = 0.4
 # A thread that is still inside a C++ decoder when Python exits aborts the process.
 DECODE_SECONDS = 10.0
-MAX_BATCH = 8
+MAX_BATCH = 4
 BATCH_PIXELS = 3_000_000
 # In real time, a longer pause between recordings is skipped.
 LONGEST_PAUSE = 2.0

@@ -6,7 +6,7 @@ A silhouette is the bytes of its runs, in row order.
 cimport cython
 from libc.math cimport M_PI, atan2, fabs, fabsf, sin, sqrt, sqrtf
 from libc.stdint cimport uint8_t, uint64_t
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcpy, memset
 
 from edgegait._native.common cimport Arena, Blob, Blobs, gather_body
@@ -63,9 +63,11 @@ cdef class WalkRecorder:
 
     def __cinit__(self, kernels, float focal_length):
         self.kernels, self.focal_length = kernels_in(kernels), focal_length
-        self.gait, self.walk = <Gait*>calloc(sizeof(Gait), 1), <Walk*>calloc(sizeof(Walk), 1)
+        self.gait, self.walk = <Gait*>malloc(sizeof(Gait)), <Walk*>calloc(sizeof(Walk), 1)
         if not (self.gait and self.walk):
             raise MemoryError
+        # The shapes are most of it, and zeroing them would make every page resident.
+        memset(self.gait, 0, <char*>self.gait.shapes - <char*>self.gait)
         forget_gait(self.gait)
 
     def __dealloc__(self):

@@ -18,7 +18,7 @@ cdef float UNCLEAR_RANK = 0.6
 
 
 def read_boxes(const float[:, :, ::1] cells not None, window, float least_score):
-    """Each peak of the heat, in the picture that has `window`: its rank, its y, and a sighting.
+    """Each peak of the heat, in the picture that has `window`: its rank, its row, and a sighting.
 
     The rank is the score times the overlap that the box is expected to have with the true one.
     A sighting is a score, a box, the neck's x, and the share of the upper body that is in view.

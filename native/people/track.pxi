@@ -1,6 +1,6 @@
 # One person as the tracker knows them. Lengths in the constants are in body heights.
 
-# A box's usual error, and how far a speed strays in a second.
+# The usual error of a neck, a crown and a height, and how far a speed strays in a second.
 cdef float X_ERROR = 0.04
 cdef float Y_ERROR = 0.032
 cdef float HEIGHT_ERROR = 0.1
@@ -135,8 +135,8 @@ cdef class Track:
     @property
     def velocity(self):
         """Body heights a second: of the middle to the right and down, and of the height itself."""
-        cdef float tall = self.tall()
-        return self.x.speed / tall, (self.y.speed + self.height.speed / 2) / tall, self.height.speed / tall
+        cdef float tall = self.tall(), growth = self.height.speed
+        return self.x.speed / tall, (self.y.speed + growth / 2) / tall, growth / tall
 
     cdef void advance(self, float seconds) noexcept:
         cdef float tall = self.tall()

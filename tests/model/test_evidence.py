@@ -113,3 +113,18 @@ def test_someone_who_does_not_walk_is_answered_unless_the_model_needs_a_gait(dat
     )
     assert (answered.p_female is not None, answered.cycles) == (True, 0)
     assert (passed_over.p_female, passed_over.reason) == (None, "not_walking")
+
+
+def test_a_faint_first_answer_waits_for_more_unless_no_more_will_come():
+    evidence = evidence_of([0.85])
+    evidence.add_outline(outline(), None)
+    assert not evidence.has_answer
+    evidence.close()
+    assert evidence.estimate.gender == "female"
+
+
+def test_an_outline_with_company_counts_for_less():
+    evidence = evidence_of([2, -2])
+    evidence.add_outline(outline(), None)
+    evidence.add_outline(outline(), None, trust=0.3)
+    assert evidence.estimate.p_female > 0.65

@@ -115,3 +115,16 @@ def test_clutter_never_takes_a_persons_place():
 def test_a_box_that_is_not_finite_is_refused():
     with pytest.raises(ValueError, match="not a box"):
         Tracker(100, 100).update([(0.9, (np.nan, 0, 9, 9), 4, 1)], lambda box: DARK)
+
+
+def test_in_a_crowd_someone_near_a_lost_track_is_more_often_new():
+    def keeps_the_id(bystanders, back_at):
+        def look(index):
+            x = 100 + 16 * index if index < 10 else back_at - 8 * (index - 14)
+            others = [person(600 + 70 * k + 3 * index, top=280) for k in range(bystanders)]
+            return [person(x)] * (not 10 <= index < 14) + others
+
+        return len(ids(follow(map(look, range(22)), tracker=Tracker(2000, 400)))) == bystanders + 1
+
+    alone, crowded = (sum(keeps_the_id(n, x) for x in range(100, 260, 10)) for n in (0, 14))
+    assert alone > crowded > 0

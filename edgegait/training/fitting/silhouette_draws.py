@@ -26,6 +26,8 @@ REPEAT_POWER = 0.6
 FILMED_CHANCE = 0.5
 # The error in the cutter's guess of a whole body's height.
 STATURE_ERROR = 0.07
+# The spread of how much smaller a head looks, and larger the feet.
+TILT = 0.11
 _DRAWS_A_SIMULATED_PERSON = 10
 _WAIST = round(UPPER_BODY * HEIGHT)
 
@@ -92,6 +94,21 @@ def _simulated(seed: int) -> tuple[bool, bytes]:
                 views.append(walk.viewpoint.view)
     outlines = Outlines(np.array(pictures), np.array(views, np.int16), np.zeros(len(views), bool))
     return walk.person.gender == "female", outlines.packed()
+
+
+def tilted(pictures: Pixels, rng: np.random.Generator) -> Pixels:
+    """Each from another camera height. A low one shows longer legs under a smaller head.
+
+    Most stills are from high cameras, and left to them a forest takes that build for a man's.
+    """
+    rows, columns = np.indices((HEIGHT, WIDTH), np.float32)
+    sink = rows * (1 - rows / HEIGHT)
+    taper = (columns - np.float32(CENTRE)) * (1 - 2 * rows / HEIGHT)
+    changed = np.empty_like(pictures)
+    tilts = rng.normal(TILT / 3, TILT, len(pictures)).tolist()
+    for picture, tilt, out in zip(pictures, tilts, changed, strict=True):
+        cv2.remap(picture, columns + tilt * taper, rows + tilt * sink, cv2.INTER_LINEAR, out)
+    return changed
 
 
 def varied(pictures: Pixels, rng: np.random.Generator, *, upper: bool = False) -> Pixels:

@@ -109,7 +109,7 @@ def _table(
     )
     labels, filled = [], 0
     for pictures, target, faces, rows in draws.draw(samples, real, simulated, rng):
-        pictures = draws.varied(pictures, rng, upper=kind == UPPER)
+        pictures = draws.varied(draws.tilted(pictures, rng), rng, upper=kind == UPPER)
         if kind == PERSON:
             pictures = np.vstack([pictures, draws.not_people(pictures, rng)])
             target, faces, rows = np.repeat([True, False], len(rows)), *np.tile([faces, rows], 2)

@@ -204,7 +204,7 @@ class Stage:
             y, x = rng.integers(0, 256, 2)
             film = cv2.transform(cv2.GaussianBlur(plane, (0, 0), softness), grade)
             noisy = _GRAINS[tint > 0][y:, x:][: self.height, : self.width]
-            pixels = np.asarray(cv2.addWeighted(film, 1, noisy, grain, 0, dtype=cv2.CV_8U))
+            pixels = np.asarray(cv2.addWeighted(film, 1, noisy, grain, 0, dtype=cv2.CV_8U), "u1")
             if quality < 95 and (plane is self.picture or quality < 65):
                 pixels = _compressed(pixels, int(quality))
             films.append(pixels)
@@ -212,7 +212,8 @@ class Stage:
 
 
 def _centred(yuv: ArrayLike) -> Floats:
-    return np.asarray(cv2.subtract(np.asarray(yuv, np.float32), (0, 128, 128, 0)))  # type: ignore
+    """NumPy is several times slower at this, as it loops over the three channels."""
+    return np.asarray(cv2.subtract(np.asarray(yuv, "f"), np.array([0.0, 128, 128, 0])), "f")
 
 
 def _compressed(yuv: Pixels, quality: int) -> Pixels:
