@@ -69,6 +69,9 @@ OPEN = dataclasses.replace(
     DEFAULT, name="open", silhouettes=SilhouetteRecipe(Boosting(6, 0.05, 800), 40_000, 0.4)
 )
 
+# It has seen one data set of real people, so it is `unsure` within these log-odds.
+OPEN_DOUBT = 0.4
+
 TERMS = {
     "default": "non-commercial research use: trained in part on Market-1501, PETA and CASIA-B",
     "open": "Apache-2.0, with credit to PA-100K (CC BY 4.0)",
@@ -150,6 +153,11 @@ def gait_models(data: Path, cache: Path | None) -> tuple[TrainedModel, TrainedMo
     both = protocol | gait_scores(evaluation.cross_validate(real, train, FOLDS, SEED))
     default = train(real, "Fitting the default model's GEI forests")
     return simulated.annotated(scores=alone), default.annotated(scores={"casia_b": both})
+
+
+def more_doubtful(model: TrainedModel) -> TrainedModel:
+    pooling = dataclasses.replace(model.manifest.pooling, doubt=OPEN_DOUBT)
+    return TrainedModel(dataclasses.replace(model.manifest, pooling=pooling), model.forests)
 
 
 def as_filmed(samples: Samples, most: int | None) -> Samples:
@@ -254,7 +262,7 @@ def main(data: Path, wheel: Path, keep_gait: bool, cache: Path | None, output: P
     folds = still_folds(stills)
 
     click.echo("Fitting the open model")
-    model = fitting.fit(sets[0].samples, OPEN, gait=simulated, seed=SEED)
+    model = more_doubtful(fitting.fit(sets[0].samples, OPEN, gait=simulated, seed=SEED))
     measured = still_scores(stills, [model], [np.any(folds, axis=0)])
     ship(model, "open", measured | {"casia_b": simulated.manifest.scores}, output)
 
