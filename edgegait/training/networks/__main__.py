@@ -12,16 +12,16 @@ import torch
 from edgegait.people.network import WEIGHTS
 from edgegait.training.networks import descent, examples
 from edgegait.training.networks.architecture import FOLDED_WORTHS, WORTHS, Cutter, Finder
-from edgegait.training.networks.descent import Course
+from edgegait.training.networks.descent import Syllabus
 from edgegait.training.networks.export import export
 from edgegait.training.networks.stock import gather
 from edgegait.training.networks.teacher import Teacher
 
-COURSES = {
-    "cutter": Course(
+SYLLABI = {
+    "cutter": Syllabus(
         Cutter, [examples.cutter_example], descent.planes_of, WORTHS, descent.cutter_loss, 34_000
     ),
-    "finder": Course(
+    "finder": Syllabus(
         Finder,
         [partial(examples.finder_example, shape=shape) for shape in examples.FINDER_SHAPES],
         descent.folded_planes_of,
@@ -36,7 +36,7 @@ COURSES = {
 @click.argument("stills", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("wheel", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), default=WEIGHTS)
-@click.option("--only", type=click.Choice(list(COURSES)), help="Leave the other as it is.")
+@click.option("--only", type=click.Choice(list(SYLLABI)), help="Leave the other as it is.")
 @click.option("--effort", default=1.0, help="The share of the usual training steps to take.")
 @click.option("--seed", default=0)
 def rebuild(
@@ -52,16 +52,16 @@ def rebuild(
     output.mkdir(parents=True, exist_ok=True)
     teacher = Teacher(wheel)
     stock = gather([teacher.outline(np.asarray(cv2.imread(str(file)))) for file in files], seed)
-    for name in [only] if only else COURSES:
-        course = COURSES[name]._replace(steps=round(effort * COURSES[name].steps))
-        network = descent.train(course, stock, seed)
-        export(network, _typical_input(course, stock), course.worths, output / f"{name}.tflite")
+    for name in [only] if only else SYLLABI:
+        syllabus = SYLLABI[name]._replace(steps=round(effort * SYLLABI[name].steps))
+        network = descent.train(syllabus, stock, seed)
+        export(network, _typical_input(syllabus, stock), syllabus.worths, output / f"{name}.tflite")
 
 
-def _typical_input(course: Course, stock: examples.Stock) -> torch.Tensor:
+def _typical_input(syllabus: Syllabus, stock: examples.Stock) -> torch.Tensor:
     """Enough to show the range of each layer's values."""
-    drawn = descent.draw(course, course.examples[0], stock, np.random.default_rng(0), 200)
-    return descent.as_input(torch.from_numpy(np.stack([one[0] for one in drawn])), course.worths)
+    drawn = descent.draw(syllabus, syllabus.examples[0], stock, np.random.default_rng(0), 200)
+    return descent.as_input(torch.from_numpy(np.stack([one[0] for one in drawn])), syllabus.worths)
 
 
 if __name__ == "__main__":

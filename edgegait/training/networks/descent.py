@@ -29,7 +29,7 @@ BATCH = 32
 _FRESH, _POOL = 5, 4000
 
 
-class Course(NamedTuple):
+class Syllabus(NamedTuple):
     """What a network is taught. An example is a film, and then what `loss` takes."""
 
     network: Callable[[], nn.Module]
@@ -105,17 +105,19 @@ def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) ->
     return 6 * masks + 1.5 * judged + sized
 
 
-def draw(course: Course, example: Example, stock: Stock, rng: Generator, count: int) -> list[Drawn]:
+def draw(
+    syllabus: Syllabus, example: Example, stock: Stock, rng: Generator, count: int
+) -> list[Drawn]:
     films = (example(rng, stock) for _ in range(count))
-    return [(course.planes_of(film), *answers) for film, *answers in films]
+    return [(syllabus.planes_of(film), *answers) for film, *answers in films]
 
 
 def _batches(
-    course: Course, example: Example, stock: Stock, rng: Generator
+    syllabus: Syllabus, example: Example, stock: Stock, rng: Generator
 ) -> Iterator[list[Tensor]]:
-    pool = draw(course, example, stock, rng, 10 * BATCH)
+    pool = draw(syllabus, example, stock, rng, 10 * BATCH)
     while True:
-        pool += draw(course, example, stock, rng, _FRESH)
+        pool += draw(syllabus, example, stock, rng, _FRESH)
         del pool[:-_POOL]
         chosen = pool[-_FRESH:] + [pool[i] for i in rng.integers(len(pool), size=BATCH - _FRESH)]
         yield [torch.from_numpy(np.stack(part)) for part in zip(*chosen, strict=True)]
@@ -125,9 +127,9 @@ def as_input(planes: Tensor, worths: Tensor) -> Tensor:
     return (planes * worths).permute(0, 3, 1, 2)
 
 
-def train(course: Course, stock: Stock, seed: int) -> nn.Module:
+def train(syllabus: Syllabus, stock: Stock, seed: int) -> nn.Module:
     torch.manual_seed(seed)
-    network, steps = course.network(), course.steps
+    network, steps = syllabus.network(), syllabus.steps
     matrices = [value for name, value in network.named_parameters() if name.endswith("matrix")]
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
     optimisers = [
@@ -145,11 +147,11 @@ def train(course: Course, stock: Stock, seed: int) -> nn.Module:
     network.train()
     recent = 0.0
     rng = np.random.default_rng(seed)
-    by_turns = map(next, cycle([_batches(course, one, stock, rng) for one in course.examples]))
+    by_turns = map(next, cycle([_batches(syllabus, one, stock, rng) for one in syllabus.examples]))
     for step, (planes, *answers) in zip(range(1, steps + 1), by_turns, strict=False):
         with torch.autocast("cpu", enabled=halved):
-            outputs = network(as_input(planes, course.worths))
-        value = course.loss(outputs, *answers)
+            outputs = network(as_input(planes, syllabus.worths))
+        value = syllabus.loss(outputs, *answers)
         network.zero_grad()
         value.backward()  # type: ignore[no-untyped-call]
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
