@@ -28,7 +28,8 @@ FILMED_CHANCE = 0.5
 STATURE_ERROR = 0.07
 # The spread of how much smaller a head looks, and larger the feet.
 TILT = 0.11
-_DRAWS_A_SIMULATED_PERSON = 10
+_DRAWS_A_SIMULATED_PERSON, _REAL_DRAWS_A_SIMULATED_PERSON = 10, 40
+_ENOUGH_SIMULATED_PEOPLE = 1700
 _WAIST = round(UPPER_BODY * HEIGHT)
 
 
@@ -63,8 +64,10 @@ def draw(samples: Samples, real: int, simulated: int, rng: np.random.Generator) 
         view = int(samples.view[row]) if samples.is_walk[row] else NO_VIEW
         take(samples.outlines(row), counts[row], samples.female[row], view, row)
         yield from full(False)
-    for seed in range(simulated // (2 * _DRAWS_A_SIMULATED_PERSON) * 2):
-        female, packed = _simulated(seed)
+    # Simulating takes longer than fitting, so beside few real people the simulated ones recur.
+    people = max(real // _REAL_DRAWS_A_SIMULATED_PERSON // 2 * 2, _ENOUGH_SIMULATED_PEOPLE)
+    for turn in range(simulated // (2 * _DRAWS_A_SIMULATED_PERSON) * 2):
+        female, packed = _simulated(turn % people)
         take(Outlines.unpacked(packed), _DRAWS_A_SIMULATED_PERSON, female, NO_VIEW, SIMULATED_ROW)
         yield from full(False)
     yield from full(True)
