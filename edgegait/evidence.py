@@ -43,7 +43,6 @@ class Evidence:
         self._model, self._energy_threshold, self._kernels = model, energy_threshold, kernels
         self._pool, self._wanted_weight = Pool(), LEAST_WEIGHT
         self._said: Gender = "unknown"
-        self._is_over = False
         self._gait: Estimate | None = None
         self._walk_p: float | None = None
         self._steps = self._earlier_steps = self._scored_steps = 0
@@ -115,10 +114,9 @@ class Evidence:
 
     def close(self) -> None:
         """No more evidence will come, so there is nothing to wait for."""
-        self._is_over = True
-        self._decide()
+        self._decide(final=True)
 
-    def _decide(self) -> None:
+    def _decide(self, *, final: bool = False) -> None:
         pooling, pool, gait = self._model.manifest.pooling, self._pool, self._gait
         if not (pooling and pool.weight):
             self.estimate = gait
@@ -126,7 +124,7 @@ class Evidence:
         odds = pooling.odds(pool, gait.p_female if gait else None)
         estimate = pooling.decide(pool, odds, self.walk_view)
         if estimate.gender not in ("unknown", self._said):
-            first = 0 if self._is_over else FIRST_CAUTION / pool.weight
+            first = 0 if final else FIRST_CAUTION / pool.weight
             if abs(odds) < (first if self._said == "unknown" else REVERSAL):
                 estimate = estimate._replace(gender="unknown", reason="unsure")
             else:

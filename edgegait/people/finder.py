@@ -11,6 +11,7 @@ from edgegait.events import Corners, Sighting
 from edgegait.people.network import Network
 
 LEAST_SCORE = 0.12
+# The finder takes each 4x4 cell as one pixel of many channels, which runs far faster.
 CELL, FOLDED_PLANES = 4, 48
 # The log of a factor. The finder was trained on people squeezed as much.
 MOST_STRETCH = 0.3

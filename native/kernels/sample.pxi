@@ -9,9 +9,9 @@ cdef enum:
     LINE_ROOM = 2 * HALF_ROOM
 
 
-cdef inline ptrdiff_t whole_vectors(ptrdiff_t count, ptrdiff_t lanes) noexcept nogil:
+cdef inline ptrdiff_t whole_vectors(ptrdiff_t count) noexcept nogil:
     """Rows are short, so the odd pixels at their ends would cost more than all the rest."""
-    return (count + lanes - 1) & -lanes
+    return (count + HALF_TILE - 1) // HALF_TILE * HALF_TILE
 
 
 cdef struct Columns:
@@ -40,7 +40,7 @@ cdef void plan_columns(
     plan.unit = 1.0 / ROW_WEIGHT / taps
     for x in range(count):
         plan.left[x] -= plan.first
-    for x in range(count, whole_vectors(count, HALF_TILE)):
+    for x in range(count, whole_vectors(count)):
         plan.left[x], plan.toward_right[x] = 0, 0
 
 
@@ -72,8 +72,8 @@ cdef inline const uint16_t* blend_rows(
     const uint8_t* plane, const Rows* rows, const Columns* plan, uint16_t* line
 ) noexcept nogil:
     """Those rows' mean, summed over each column's taps. `line` has room for two rows."""
-    cdef ptrdiff_t x, k, gap = plan.gap, summed = whole_vectors(plan.count, HALF_TILE)
-    cdef ptrdiff_t count = whole_vectors(summed + (plan.taps - 1) * gap, HALF_TILE)
+    cdef ptrdiff_t x, k, gap = plan.gap, summed = whole_vectors(plan.count)
+    cdef ptrdiff_t count = whole_vectors(summed + (plan.taps - 1) * gap)
     cdef uint16_t* sums = line + HALF_ROOM
     cdef const uint8_t* upper
     cdef const uint8_t* lower
@@ -131,7 +131,7 @@ cdef void sample_luma(
     cdef const uint16_t* sums
     cdef Rows rows
     cdef ptrdiff_t x
-    count = whole_vectors(count, HALF_TILE)
+    count = whole_vectors(count)
     plan_rows(&rows, planes.stride, planes.height, centre, scale)
     for x in range(2):
         sums = blend_rows(planes.expected if x else planes.luma, &rows, plan, line)
@@ -153,7 +153,7 @@ cdef void sample_chroma(
         for x in range(count):
             u_level[x] = v_level[x] = change[x] = 0
         return
-    count = whole_vectors(count, HALF_TILE)
+    count = whole_vectors(count)
     plan_rows(&rows, planes.stride, (planes.height + 1) // 2, centre / 2, scale / 2)
     for x in range(2):
         sums = blend_rows(planes.expected_chroma if x else planes.chroma, &rows, plan, line)

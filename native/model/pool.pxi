@@ -32,8 +32,7 @@ cdef class Pool:
             self.squared_looks += weight * features[i] * features[i]
             self.looks[i] += weight * features[i]
 
-    @property
-    def spread(self):
+    cdef double spread(self) noexcept:
         """The summed variance of the looks."""
         cdef double freedom = self.weight - self.squared_weights / self.weight, squares = 0
         cdef int i
@@ -44,6 +43,6 @@ cdef class Pool:
     @property
     def margin(self):
         """The mean margin, shrunk by the error that so few distinct silhouettes leave in it."""
-        cdef double likeness = max(1 - <double>self.spread / USUAL_SPREAD, 0)
+        cdef double likeness = max(1 - self.spread() / USUAL_SPREAD, 0)
         cdef double distinct = self.weight / (1 + max(self.weight - 1, 0) * likeness)
         return self.margins / self.weight * distinct * (1 + NOISE) / (distinct + NOISE)

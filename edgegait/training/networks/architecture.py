@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from edgegait.people.finder import FOLDED_PLANES
+
 PLANES = 5
-# The finder takes each 4x4 cell as one pixel of many channels, which runs far faster.
-FOLDED_PLANES = 48
 # What a step of each of the device's signed bytes is worth to a network.
 WORTHS = 1 / torch.tensor([64, 24, 24, 63.5, 63.5])
 FOLDED_WORTHS = WORTHS[[0] * 16 + [3] * 16 + [1] * 8 + [4] * 8]

@@ -15,8 +15,9 @@ from torch.nn import functional
 
 from edgegait._native.scene import describe_pixels
 from edgegait.frame import Pixels
+from edgegait.people.finder import CELL
 from edgegait.training.networks.architecture import PLANES
-from edgegait.training.networks.examples import CELL, Stock
+from edgegait.training.networks.examples import Stock
 
 logger = logging.getLogger(__name__)
 

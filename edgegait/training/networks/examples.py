@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from edgegait.frame import Pixels
 from edgegait.people.cutter import CROP_SHAPE, MARGIN, SIDE_MARGIN, UPPER_BODY
+from edgegait.people.finder import CELL
 from edgegait.training.networks import scenery
 from edgegait.training.networks.sprites import Floats, Sprite
 from edgegait.training.networks.stage import Actor, Layer, Place, Stage
@@ -17,7 +18,7 @@ from edgegait.training.networks.stage import Actor, Layer, Place, Stage
 T = TypeVar("T")
 
 # The finder is shown windows of every shape.
-FINDER_SHAPES, CELL = [(128, 160), (96, 192), (64, 64), (128, 128), (160, 96), (96, 64)], 4
+FINDER_SHAPES = [(128, 160), (96, 192), (64, 64), (128, 128), (160, 96), (96, 64)]
 
 
 @dataclass
@@ -64,6 +65,7 @@ def _add_people(stage: Stage, cast: Sequence[tuple[Sprite, Place]], context: flo
             beside = place._replace(x=place.x + reach * place.height, top=place.top - depth * 4)
             stage.darken(stage.layer(sprite, beside), min(depth, 0.5))
     actors, started = [], rng.random() < 0.08
+    # Height counts too, or a giant whose feet are in the picture would stand behind small people.
     for sprite, place in sorted(cast, key=lambda one: one[1].top + 1.7 * one[1].height):
         if not (actor := stage.enter(sprite, place, in_context=rng.random() < context)):
             continue
