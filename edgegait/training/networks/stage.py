@@ -111,6 +111,13 @@ class Stage:
             # The stills are soft, and real clothes have folds and prints.
             grain = scenery.mottle(rng, colour.shape, rng.uniform(1.5, 7))
             colour[..., 0] *= 1 + rng.uniform(0, 0.25) * grain
+        if rng.random() < 0.15:
+            sunlit = np.tanh(2 * scenery.mottle(rng, colour.shape, place.height / 5 + 1))
+            colour *= np.exp(rng.uniform(0.2, 0.6) * sunlit)[..., None]
+        if rng.random() < 0.12:
+            # A slow shutter smears a walker.
+            smear = 1 + 2 * round(rng.uniform(0.005, 0.025) * place.height), 1
+            colour[:], layer.cover[:] = cv2.blur(colour, smear), cv2.blur(layer.cover, smear)
         gain = rng.uniform(0.5, 1.25)
         if rng.random() < 0.3:
             behind, own = self.picture[layer.window][..., 0].mean(), colour[..., 0].mean()
