@@ -72,8 +72,9 @@ class Engine:
         for visitor in waiting:
             visitor.cut(seconds, frame)
             self._untold[visitor.track.id] = visitor
-        # In a crowd the mixture seldom shows anyone alone for a whole cycle.
-        if setting.uses_mixture and (setting.wants_every_step or not self._lookout.is_crowded):
+        # A GEI adds little, and in a crowd the mixture seldom shows anyone alone for a cycle.
+        has_room = ease == 1 and not self._lookout.is_crowded
+        if setting.uses_mixture and (setting.wants_every_step or has_room):
             for visitor in visitors.values():
                 visitor.take_mixture(seconds, frame)
         for id in [id for id in self._untold if seconds - self._told[id].seconds >= UPDATE_SECONDS]:

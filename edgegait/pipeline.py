@@ -35,7 +35,7 @@ class Pipeline:
 
     `camera` names the events. `on_walk` is called with each straight walk's GEI when it ends.
     With `timed`, `stage_seconds` holds the last frame's time in each stage.
-    An `ease` above 1 spaces the networks' work that many times further apart.
+    An `ease` above 1 spaces the finder's looks that many times further apart.
     """
 
     def __init__(

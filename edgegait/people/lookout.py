@@ -45,18 +45,22 @@ class Lookout:
         self._has_urgent = False
 
     def step(self, elapsed: float, ease: float) -> bool:
-        """Follow a frame, with `ease` times the usual waits. Returns whether the finder saw it."""
+        """Follow a frame. Returns whether the finder saw it.
+
+        `ease` spaces out the looks alone: it is slower glances that would lose people.
+        """
         scene, tracker, lap = self._scene, self._tracker, self._stopwatch.lap
         scene.follow(elapsed)
         tracker.advance(elapsed)
         self._since_search += elapsed
         self._since_glance += elapsed
         self._since_look += elapsed
-        ease *= CROWD_WAITS if self.is_crowded else 1
-        looks = self._since_look >= ease * LOOK_SECONDS
-        glances = self._has_urgent and self._since_glance >= ease * GLANCE_SECONDS
+        waits = CROWD_WAITS if self.is_crowded else 1
+        looks = self._since_look >= ease * waits * LOOK_SECONDS
+        may_glance = self._since_glance >= waits * GLANCE_SECONDS
+        glances = may_glance and self._has_urgent
         is_due = (looks or glances) and bool(tracker.tracks)
-        self.searched = is_due or self._since_search >= ease * SEARCH_SECONDS
+        self.searched = is_due or self._since_search >= waits * SEARCH_SECONDS
         if not self.searched:
             lap("mixture")
             return False
@@ -65,8 +69,13 @@ class Lookout:
         lap("mixture")
         if not (changed or tracker.tracks):
             return False
+        arrivals = []
+        if changed and may_glance and not looks:
+            # Change in which there is no track may be someone coming in.
+            arrivals = tracker.unexplained(scene.regions(0, False, USUAL_CELLS, USUAL_HEIGHT))
+            glances = glances or bool(arrivals)
         if looks or glances:
-            self._look(glance=not looks)
+            self._look(arrivals, glance=not looks)
         tracker.carry(scene.measure, searched)
         scene.guard(tracker.guarded())
         lap("tracking")
@@ -80,12 +89,10 @@ class Lookout:
             lap("mixture")
         return looks or glances
 
-    def _look(self, *, glance: bool) -> None:
+    def _look(self, arrivals: list[Corners], *, glance: bool) -> None:
         scene, tracker = self._scene, self._tracker
-        windows = plan_windows(
-            tracker.sought(glance), [] if glance else self._regions(), *self._size
-        )
-        found = self._finder.find(scene, windows)
+        regions = arrivals if glance else self._regions()
+        found = self._finder.find(scene, plan_windows(tracker.sought(glance), regions, *self._size))
         self._stopwatch.lap("finder")
         tracker.update(found, scene.colours, glance)
         self._since_glance = 0

@@ -9,6 +9,8 @@ cdef float CANDIDATE_SECONDS = 1.5
 cdef float STANDING_SECONDS = 900
 # A glance is wasted on someone who is more covered than this.
 cdef float GLANCED_COVER = 0.6
+# A region of change is a track's if its box holds this much of it.
+cdef float EXPLAINED_SHARE = 0.05
 # Body heights a second.
 cdef float SOUGHT_SPEED = 0.3
 cdef float FAST = 1.6
@@ -35,3 +37,11 @@ cdef bint is_guarded(Track track) noexcept:
     if track.id:
         return track.stationary < STANDING_SECONDS
     return track.stationary < CANDIDATE_SECONDS and track.score > PROMISING_SCORE
+
+
+cdef bint is_explained(Box region, list tracks) noexcept:
+    cdef Track track
+    for track in tracks:
+        if share_inside(region, track.bounds()) > EXPLAINED_SHARE:
+            return True
+    return False

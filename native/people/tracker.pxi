@@ -75,6 +75,10 @@ cdef class Tracker:
         """The boxes of those whom a look should show, or of the few whom a glance should."""
         return [one.box for one in self.tracks if (is_urgent(one) if glance else is_sought(one))]
 
+    def unexplained(self, list regions not None):
+        """Those regions of change in which there is no track."""
+        return [one for one in regions if not is_explained(box_of(one), self.tracks)]
+
     def guarded(self):
         return [track.box for track in self.tracks if is_guarded(track)]
 
@@ -120,11 +124,12 @@ cdef class Tracker:
                 costs[i * count + k] = track.cost(&seen[k]) - self.gate(track, &seen[k], crowding)
         assign(costs, len(self.tracks), count, chosen)
         for i, track in enumerate(self.tracks):
+            if chosen[i] >= 0:
+                taken[chosen[i]] = True
             if glance and not is_urgent(track):
                 continue
             if chosen[i] >= 0:
                 track.follow(&seen[chosen[i]])
-                taken[chosen[i]] = True
             else:
                 track.misses += 1
                 track.belief -= MISS_BELIEF * (not track.id)
@@ -132,7 +137,7 @@ cdef class Tracker:
             track.ended = self.is_over(track)
             track.ready = not (track.ended or track.unseen) and self.is_ready(track)
         self.sweep()
-        for k in range(0 if glance else count):
+        for k in range(count):
             if not taken[k] and seen[k].score > BIRTH_SCORE:
                 track = Track.__new__(Track)
                 track.start(&seen[k], self.picture)

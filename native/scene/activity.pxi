@@ -91,7 +91,7 @@ cdef void find_regions(
     cdef float rate = min(elapsed / RESTLESS_SECONDS, 0.1), fade = expf(-elapsed / RESTLESS_SECONDS)
     cdef int x, y, at
     cdef float* restlessness = activity.restlessness
-    for at in range(activity.stride * activity.active.height):
+    for at in range(activity.stride * activity.active.height if elapsed else 0):
         restlessness[at] *= fade * (restlessness[at] > <float>0.01)
     clear(&activity.active)
     for y in range(activity.active.height):
@@ -100,7 +100,7 @@ cdef void find_regions(
             at = y * activity.stride + x
             if activity.changed[at] < LEAST_CHANGED // 3:
                 continue
-            if not bit_at(occupied, CELL * x, CELL * y):
+            if elapsed and not bit_at(occupied, CELL * x, CELL * y):
                 activity.restlessness[at] += rate
             if activity.changed[at] >= LEAST_CHANGED and (
                 restless_too or activity.restlessness[at] < RESTLESS_SHARE

@@ -128,3 +128,18 @@ def test_in_a_crowd_someone_near_a_lost_track_is_more_often_new():
 
     alone, crowded = (sum(keeps_the_id(n, x) for x in range(100, 260, 10)) for n in (0, 14))
     assert alone > crowded > 0
+
+
+def test_only_change_away_from_every_track_is_unexplained():
+    tracker = Tracker(1000, 400)
+    follow([[person(100)]], tracker=tracker)
+    own, with_shadow, apart = (85, 100, 115, 150), (82, 100, 220, 205), (300, 100, 330, 200)
+    assert tracker.unexplained([own, with_shadow, apart]) == [apart]
+
+
+def test_a_glance_starts_a_track_but_misses_nobody_whom_it_was_not_for():
+    tracker = Tracker(1000, 400)
+    follow(([person(100 + 16 * look)] for look in range(8)), tracker=tracker)
+    box, score, colours = person(800)
+    tracker.update([(score, box, 800, 1)], lambda strip: colours, True)
+    assert [(track.id, track.misses) for track in tracker.tracks] == [(1, 0), (0, 0)]

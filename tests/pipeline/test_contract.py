@@ -203,7 +203,7 @@ def test_easing_saves_work_and_loses_nobody(pictures):
         pipeline.flush()
         assert (pipeline.tally.people, pipeline.tally.scored) == (1, 1)
         work.append(pipeline.multiply_adds["finder"])
-    assert work[1] < 0.6 * work[0]
+    assert work[1] < 0.7 * work[0]
 
 
 def test_a_busy_board_eases_off_and_recovers():
