@@ -93,7 +93,7 @@ class Engine:
         changed = np.empty(shape, np.uint8)
         self.scene.read_mask(changed)
         cutter = self._setting.cutter
-        outlines = [cutter.cut(self.scene, track.box) for track in self.tracker.tracks]
+        outlines = [cutter.check(self.scene, track.box) for track in self.tracker.tracks]
         mask = people_mask(changed, [one for one in outlines if one.presence > 0.5], aspect)
         if self._setting.config.ignore:
             self.scene.read_watched(changed)

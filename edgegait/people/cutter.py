@@ -64,6 +64,12 @@ class Cutter:
             return outline._replace(whole=0.0, upper=0.0)
         return outline
 
+    def check(self, scene: Foreground, box: Corners) -> Outline:
+        """Cut what may be no person. The network takes a dark shadow or a reflection for one."""
+        outline = self.cut(scene, box)
+        is_image = scene.shows_through(outline.crop, outline.logits)
+        return outline._replace(presence=0.0) if is_image else outline
+
     def cut_film(self, film: Pixels, crop: Corners) -> Outline:
         """Cut from `crop` of a picture as (96, 48, 6) bytes: its Y, U, V and its background's."""
         describe_pixels(film.reshape(-1, 6), self._planes.reshape(-1, 5))

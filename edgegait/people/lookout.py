@@ -23,6 +23,8 @@ MOST_REGIONS = 48
 MOST_CHECKS = 3
 # Under this many pixels there is nothing to cut, so it takes a walk of this many heights instead.
 TINY_HEIGHT, TINY_TRAVEL = 26, 1.0
+# Heights a second. Snow and insects are faster.
+TINY_SPEED = 2.5
 
 
 class Lookout:
@@ -115,10 +117,10 @@ class Lookout:
         for track in self._tracker.ready()[:MOST_CHECKS]:
             box = track.box
             if box[3] - box[1] >= TINY_HEIGHT:
-                outline = self._cutter.cut(self._scene, box)
+                outline = self._cutter.check(self._scene, box)
                 # Whoever is cut by the top of the picture has no upper body to judge.
                 upper = max(outline.upper, 0.5 * (box[1] < 3 and box[3] > MIN_HEIGHT))
                 self._tracker.judge(track, outline.presence, upper)
-            elif track.travel > TINY_TRAVEL and box[1] > 2:
+            elif TINY_TRAVEL < track.travel < TINY_SPEED * track.age and box[1] > 2:
                 self._tracker.judge(track, math.sqrt(2 * track.score), 1)
         self._stopwatch.lap("cutter")

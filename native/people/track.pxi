@@ -87,6 +87,8 @@ cdef class Track:
     # The box's width, and how far its middle is from the neck.
     cdef float width, lean, last_neck
     cdef float belief, fill, stirring, next_check, leaving_until
+    # A running mean of the cutter's doubt that anyone is there.
+    cdef float doubt_left
     # How often its first place had lately changed with nobody there.
     cdef float restless
     cdef float[COLOURS] colours

@@ -20,6 +20,9 @@ cdef float NEAR_REACH = 0.3
 cdef float NEAR_SPEED = 0.6
 cdef float NEAR_COLOUR = 1.2
 cdef float TOGETHER_SECONDS = 1
+# So are two who were both seen so clearly, however near each other.
+cdef float PAIR_SECONDS = 0.05
+cdef float PAIR_SCORE = 0.55
 cdef float ENTERING_SECONDS = 1.2
 # Colours are read this far to each side of the neck.
 cdef float STRIP = 0.085
@@ -40,6 +43,8 @@ cdef float MOVING_LIKENESS = 0.62
 cdef float STANDING_LIKENESS = 0.85
 # So much of a likeness does not need a clear upper body.
 cdef float UNCLEAR = 0.35
+# Asked often enough, the cutter takes anything for a person once, so its refusals count later too.
+cdef float LASTING_DOUBT = 0.5
 # A candidate who fails waits up to this share of its age for another try.
 cdef float RECHECK_SHARE = 0.3
 # For this long a hidden person is taken to be where they were going.
@@ -218,6 +223,8 @@ cdef class Tracker:
 
     def judge(self, Track track not None, float presence, float clearness):
         """Take a closer look's word on a ready candidate: is anyone there, and how clearly."""
+        cdef float trust = 1 - LASTING_DOUBT * track.doubt_left
+        track.doubt_left, presence = (track.doubt_left + 1 - presence) / 2, presence * trust
         cdef float likeness = presence * presence * (UNCLEAR + (1 - UNCLEAR) * clearness)
         track.ready = False
         if likeness > (MOVING_LIKENESS if self.has_travelled(track) else STANDING_LIKENESS):
@@ -254,6 +261,8 @@ cdef class Tracker:
             first.x0 + first.x1 - lost.x0 - lost.x1, 2 * (first.y0 - lost.y0)
         ) / (2 * tall)
         if gap < -TOGETHER_SECONDS and apart > 0.25 or hidden.is_other(&seen, found.score):
+            return INFINITY
+        if gap < -PAIR_SECONDS and min(hidden.score, found.score) > PAIR_SCORE:
             return INFINITY
         # Someone who is coming in may be boxed in part at first.
         if hidden.age - hidden.unseen < ENTERING_SECONDS and share_inside(lost, first) > 0.5:

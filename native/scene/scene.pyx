@@ -5,7 +5,7 @@ Boxes are x0, y0, x1, y1 in square pixels: a stored column is `aspect` of them w
 
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport expf, fabsf, isfinite, lrintf
+from libc.math cimport expf, fabsf, isfinite, lrintf, sqrtf
 from libc.stdint cimport int8_t, int16_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memmove, memset
@@ -29,6 +29,7 @@ include "lighting.pxi"
 include "steadiness.pxi"
 include "sway.pxi"
 include "shadows.pxi"
+include "translucency.pxi"
 include "activity.pxi"
 
 # The camera is at rest once nothing has shifted for this long.
@@ -228,6 +229,10 @@ cdef class Foreground:
         cdef float[4] out
         measure_box(&self.activity, self.stored(box), out)
         return out[0] * self.aspect, out[1], out[2], out[3]
+
+    def shows_through(self, crop, const float[:, ::1] logits not None):
+        """Whether the background shows through the figure that the cutter found in a crop."""
+        return is_see_through(self.planes, self.stored(crop), logits)
 
     def colours(self, box):
         cdef float[COLOURS] out

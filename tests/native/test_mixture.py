@@ -164,3 +164,15 @@ def test_any_window_is_safe_and_what_lies_outside_is_zero(corners):
 def test_a_window_that_is_no_box_is_refused(box):
     with pytest.raises(ValueError, match=r"empty|not a box"):
         sampled(scene_of(np.zeros((16, 16), np.uint8)), box, 5, 4, 4)
+
+
+@given(seed=st.integers(0, 2**32), gain=st.floats(0.3, 0.75))
+def test_a_dimmed_background_shows_through_and_another_picture_does_not(seed, gain):
+    rng = np.random.default_rng(seed)
+    wall, coat = rng.integers(100, 220, (2, 120, 160), np.uint8)
+    scene, figure = scene_of(wall, 1), np.ones((96, 48), np.float32)
+    x, y = rng.uniform((-15, -30), (130, 60))
+    for picture, expected in ((wall, True), (coat, False)):
+        scene.read((gain * picture).astype(np.uint8), False, None)
+        assert scene.shows_through((x, y, x + 45, y + 90), figure) == expected
+        assert not scene.shows_through((x + 1e5, y, x + 1e5 + 45, y + 90), figure)

@@ -174,3 +174,22 @@ def test_a_crowd_stays_within_bounds(seed):
     _, watched = watch_scene(crowd(50, duration=4, start=0.5, seed=seed), 15, keep_masks=False)
     assert 0 < max(map(len, watched.tracks)) <= 96
     assert len(watched.ends) == sum(event.type == "new" for event in watched.events)
+
+
+@pytest.mark.parametrize(("kind", "strength"), [("shadow", 0.4), ("shadow", 0.65), ("glass", 0.3)])
+def test_a_shadow_on_a_wall_or_a_reflection_is_nobody(seed, kind, strength):
+    scene = crossing(size=SIZE, seed=seed, tall=90, shadow=0)
+    rng = np.random.default_rng(seed)
+    wall = rng.normal(170, 8, (SIZE[1] // 3, SIZE[0] // 4, 1)).repeat(3, 0).repeat(4, 1)
+    pictures, bodies = [], []
+    for shot in scene.shots(25):
+        body = shot.mask[..., None] > 0
+        shift = (0, 40), (60, 0), (0, 0)
+        image, shape = (np.pad(part, shift)[40:, :-60] for part in (shot.picture, body))
+        behind = wall + strength * shape * (image * (kind == "glass") - wall)
+        noisy = np.where(body, shot.picture, behind + rng.normal(0, 1.5, wall.shape))
+        pictures.append(noisy.astype(np.uint8))
+        bodies.append(shot.mask)
+    watched = watch(pictures)
+    assert len(watched.ends) == 1
+    assert f_measure(watched.masks, bodies) > 0.8
