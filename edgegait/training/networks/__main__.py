@@ -30,7 +30,7 @@ SYLLABI = {
     ),
 }
 SCHEDULES = {
-    "cpu": {"cutter": Schedule(5_600, 32, 5, 1000), "finder": Schedule(11_000, 32, 5, 4000)},
+    "cpu": {"cutter": Schedule(6_500, 32, 7, 1000), "finder": Schedule(11_000, 32, 5, 4000)},
     "cuda": {
         "cutter": Schedule(15_000, 256, 24, 50_000),
         "finder": Schedule(20_000, 256, 14, 50_000),

@@ -290,7 +290,8 @@ def cutter_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats, Floats
     if rng.random() < 0.22:
         _add_obstacle(stage, stock, place)
     stage.weather()
-    film = stage.filmed(rng.choice([0.25, 0.5, 0.8, 1.2], p=[0.3, 0.35, 0.25, 0.1]))
+    softness = rng.choice([0.25, 0.5, 0.8, 1.2], p=[0.3, 0.35, 0.25, 0.1])
+    film = stage.filmed(softness, hazy=rng.random() < 0.14)
 
     inside = np.ones(stage.owner.shape, bool)
     if framed < 1:
