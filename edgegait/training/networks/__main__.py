@@ -12,7 +12,7 @@ import torch
 from edgegait.people.network import WEIGHTS
 from edgegait.training.networks import examples
 from edgegait.training.networks.architecture import FOLDED_WORTHS, WORTHS, Cutter, Finder
-from edgegait.training.networks.descent import Schedule, Syllabus, as_input, train
+from edgegait.training.networks.descent import Syllabus, as_input, train
 from edgegait.training.networks.export import export
 from edgegait.training.networks.losses import cutter_loss, finder_loss
 from edgegait.training.networks.stock import gather
@@ -20,21 +20,26 @@ from edgegait.training.networks.supply import Supply, folded_planes_of, planes_o
 from edgegait.training.networks.teacher import Teacher
 
 SYLLABI = {
-    "cutter": Syllabus(Cutter, 6 * [examples.cutter_example], planes_of, WORTHS, cutter_loss),
+    "cutter": Syllabus(
+        Cutter,
+        6 * [examples.cutter_example],
+        planes_of,
+        WORTHS,
+        cutter_loss,
+        rounds=6_500,
+        fresh=7,
+        kept=1000,
+    ),
     "finder": Syllabus(
         Finder,
         [partial(examples.finder_example, shape=shape) for shape in examples.FINDER_SHAPES],
         folded_planes_of,
         FOLDED_WORTHS,
         finder_loss,
+        rounds=11_000,
+        fresh=5,
+        kept=4000,
     ),
-}
-SCHEDULES = {
-    "cpu": {"cutter": Schedule(6_500, 32, 7, 1000), "finder": Schedule(11_000, 32, 5, 4000)},
-    "cuda": {
-        "cutter": Schedule(15_000, 256, 24, 50_000),
-        "finder": Schedule(20_000, 256, 14, 50_000),
-    },
 }
 
 
@@ -43,30 +48,24 @@ SCHEDULES = {
 @click.argument("wheel", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), default=WEIGHTS)
 @click.option("--only", type=click.Choice(list(SYLLABI)), help="Leave the other as it is.")
-@click.option(
-    "--device", type=click.Choice(list(SCHEDULES)), default="cpu", help="A GPU trains more."
-)
 @click.option("--effort", default=1.0, help="The share of the usual training steps to take.")
 @click.option("--seed", default=0)
 def rebuild(
-    stills: Path, wheel: Path, output: Path, only: str | None, device: str, effort: float, seed: int
+    stills: Path, wheel: Path, output: Path, only: str | None, effort: float, seed: int
 ) -> None:
     """Train on the JPEG STILLS of PA-100K, outlined by the model in mediapipe 0.10.21's WHEEL."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     # One thread gives the same weights however many cores there are.
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
-    torch.backends.cudnn.benchmark = True
     if not (files := sorted(stills.rglob("*.jpg"))):
         raise click.UsageError(f"{stills} holds no JPEG stills")
     output.mkdir(parents=True, exist_ok=True)
     teacher = Teacher(wheel)
     stock = gather([teacher.outline(np.asarray(cv2.imread(str(file)))) for file in files], seed)
     for name in [only] if only else SYLLABI:
-        logging.getLogger(__name__).info("training the %s", name)
-        syllabus, schedule = SYLLABI[name], SCHEDULES[device][name]
-        schedule = schedule._replace(rounds=round(effort * schedule.rounds))
-        network = train(syllabus, schedule, stock, seed, device)
+        syllabus = SYLLABI[name]._replace(rounds=round(effort * SYLLABI[name].rounds))
+        network = train(syllabus, stock, seed)
         export(network, _typical_input(syllabus, stock), syllabus.worths, output / f"{name}.tflite")
 
 

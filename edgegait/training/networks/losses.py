@@ -17,7 +17,7 @@ def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
         -((1 - chance) ** 2) * functional.logsigmoid(logit),
         -(chance**2) * (1 - heat) ** 4 * functional.logsigmoid(-logit),
     )
-    rows, columns = (torch.arange(side, device=cells.device) for side in heat.shape[1:])
+    rows, columns = (torch.arange(side) for side in heat.shape[1:])
     at = (torch.stack(torch.meshgrid(columns, rows, indexing="xy"))[None] + 0.5) * CELL
     said, true = cells[:, 1:].float(), answer[:, 3:]
     reach = said[:, :4].clamp(max=7).exp()
@@ -42,7 +42,7 @@ def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) ->
     """The verdicts on quality learn the overlap of the network's own mask with the true one."""
     logits, verdicts = outputs[0][:, 0].float(), outputs[1].float()
     present, stature = truth[:, 0], truth[:, 3]
-    rows = torch.arange(cover.shape[1], device=cover.device)[:, None]
+    rows = torch.arange(cover.shape[1])[:, None]
     upper = rows < truth[:, 4, None, None]
     errors = functional.binary_cross_entropy_with_logits(logits, cover, reduction="none")
     # The head and shoulders say the most about a person.

@@ -76,19 +76,15 @@ class Supply(Dataset[list[Batch]]):
 class Recent:
     """The latest examples of one kind. Drawing one costs more than learning from it."""
 
-    def __init__(self, like: Batch, size: int, batch: int, device: str) -> None:
-        self._parts = [one.new_zeros((size, *one.shape[1:]), device=device) for one in like]
-        self._chosen = torch.zeros(batch, dtype=torch.long, device=device)
+    def __init__(self, like: Batch, size: int) -> None:
+        self._parts = [one.new_zeros((size, *one.shape[1:])) for one in like]
         self._size, self._added = size, 0
 
-    def add(self, fresh: Batch) -> None:
-        """The next batch holds these, and earlier ones at random."""
+    def mixed_with(self, fresh: Batch, count: int) -> Batch:
+        """Keep these, and give them with earlier ones at random, `count` in all."""
         places = torch.arange(self._added, self._added + len(fresh[0])) % self._size
         self._added += len(places)
-        earlier = torch.randint(min(self._added, self._size), [len(self._chosen) - len(places)])
-        self._chosen.copy_(torch.cat([places, earlier]), non_blocking=True)
         for part, new in zip(self._parts, fresh, strict=True):
-            part[self._chosen[: len(new)]] = new.to(part.device, non_blocking=True)
-
-    def batch(self) -> Batch:
-        return [part[self._chosen] for part in self._parts]
+            part[places] = new
+        earlier = torch.randint(min(self._added, self._size), [count - len(places)])
+        return [part[torch.cat([places, earlier])] for part in self._parts]
