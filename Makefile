@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# LiteRT has no build for a Python newer than this one.
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
