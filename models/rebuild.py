@@ -27,9 +27,9 @@ from edgegait.training.fitting import trainer
 from edgegait.training.fitting.boosting import EVEN
 from edgegait.training.fitting.calibration import calibrated
 from edgegait.training.fitting.gender_forests import gender_forests
+from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.shared_forests import shared_forests
 from edgegait.training.fitting.silhouette_draws import varied
-from edgegait.training.jobs import run_jobs
 from edgegait.training.metrics import Answers
 from edgegait.training.outlines import Outlines
 from edgegait.training.recipes import DEFAULT, PAPER, Boosting, SilhouetteRecipe

@@ -67,7 +67,7 @@ def block_importance(manifest: Manifest, forests: Sequence[xgboost.Booster]) -> 
     gain = np.zeros(BLOCKS)
     for forest in forests:
         for feature, value in forest.get_score(importance_type="total_gain").items():
-            gain[manifest.blocks[int(feature[1:]) // manifest.coefficients]] += value
+            gain[manifest.blocks[int(feature[1:]) // manifest.coefficients]] += np.sum(value)
     return tuple(np.round(gain / (gain.sum() or 1), 6).tolist())
 
 

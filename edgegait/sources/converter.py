@@ -83,7 +83,7 @@ def _is_full_range(picture: av.VideoFrame) -> bool:
 def _pixels(plane: VideoPlane) -> Pixels:
     """A view of an 8-bit plane, without its padding."""
     shape, strides = (plane.height, plane.width), (plane.line_size, 1)
-    return np.ndarray(shape, np.uint8, plane, 0, strides)  # type: ignore[arg-type]
+    return np.ndarray(shape, np.uint8, plane, 0, strides)
 
 
 def _orientation_of(picture: av.VideoFrame) -> _Orientation:

@@ -177,7 +177,7 @@ class Samples:
         ids = set(manifest.people)
         known = np.array([self._id(person) in ids for person in people], bool)
         known[index[np.isin(self.digest, identity.known_walks(manifest))]] = True
-        return known[index]
+        return np.asarray(known[index])
 
     def _id(self, person: str) -> str:
         origin, _, own = (

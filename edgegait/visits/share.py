@@ -89,7 +89,7 @@ def share_of_women(counts: Sequence[tuple[int, int, int]], accuracy: Accuracy) -
         low = shares[expected + np.sqrt(up + noise) >= said - step].min(initial=middle)
         high = shares[expected - np.sqrt(down + noise) <= said + step].max(initial=middle)
         # The true ends lie between the shares that were tried.
-        low, high = max(low - _SHARES[1], 0), min(high + _SHARES[1], 1)
+        low, high = np.clip([low - _SHARES[1], high + _SHARES[1]], 0, 1)
         low, high = low * answered / everyone, (high * answered + unknown) / everyone
         rates.append(Rate(middle, float(low), float(high)))
     return rates

@@ -41,7 +41,7 @@ class Solid:
 
     def posed(self, motions: Floats) -> Floats:
         """The ellipsoids (..., E, 3, 4), as three axes and a centre, once the bones have moved."""
-        return motions[..., self.bones, :, :] @ self.shapes
+        return np.asarray(motions[..., self.bones, :, :] @ self.shapes)
 
 
 class Sculpture:

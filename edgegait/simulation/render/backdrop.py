@@ -61,4 +61,4 @@ def _wall(rng: np.random.Generator) -> Floats:
                 :, None
             ]
         texture[112:176, left + 168 : left + 216] = rng.uniform(120, 210, 3)
-    return texture * (1 + 0.018 * _mottle(rng, 128))
+    return np.asarray(texture * (1 + 0.018 * _mottle(rng, 128)))

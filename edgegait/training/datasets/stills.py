@@ -96,7 +96,7 @@ def _filmed(
     tall = ROWS / MARGIN * np.exp(rng.normal(0, 0.04))
     width = int(np.clip(SIDE_MARGIN * tall * sprite.box[2] / sprite.box[3], COLUMNS, 120))
     x, middle = rng.normal((width / 2, ROWS / 2), (2, 1.6))
-    place = Place(x, middle - tall / 2, tall, rng.choice([-1, 1]), rng.normal(0, 0.02))
+    place = Place(x, middle - tall / 2, tall, int(rng.choice([-1, 1])), rng.normal(0, 0.02))
     stage = Stage(rng, _backgrounds()[rng.integers(_BACKGROUNDS)], ROWS, width)
     if setting != "own" and rng.random() < 0.4:
         squash = rng.choice([-1, 1]) * rng.uniform(0.06, 0.5)

@@ -12,8 +12,8 @@ from edgegait.model.manifest import SHARED_FORESTS
 from edgegait.training.fitting import trainer
 from edgegait.training.fitting.boosting import Forests
 from edgegait.training.fitting.gender_forests import gender_forests
+from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.shared_forests import walker_forest
-from edgegait.training.jobs import run_jobs
 from edgegait.training.progress import Progress, no_progress
 from edgegait.training.recipes import DEFAULT, Boosting, SilhouetteRecipe
 from edgegait.training.samples import Samples

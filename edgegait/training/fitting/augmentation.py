@@ -91,7 +91,7 @@ def _expose(energy: Image, rng: np.random.Generator) -> Image:
     """Any sharpness and contrast, and the raggedness of a mean over few frames."""
     softness = rng.uniform(-0.8, 1.1)
     blurred = cv2.GaussianBlur(energy, (9, 9), 1.5)
-    energy = cv2.addWeighted(energy, 1 - softness, blurred, softness, 0).clip(0, 1)
+    energy = np.asarray(cv2.addWeighted(energy, 1 - softness, blurred, softness, 0).clip(0, 1))
     # Shifting the odds moves soft edges, and leaves black and white as they are.
     odds = np.exp(rng.normal(0, 0.25) + rng.uniform(0, 0.5) * smooth_noise(rng, 24, 16))
     lit = energy * odds

@@ -78,7 +78,8 @@ def _chances(samples: Samples) -> NDArray[np.float64]:
     person = np.unique(samples.person, return_inverse=True)[1]
     seen = np.bincount(person, samples.silhouettes)[person]
     chance = samples.silhouettes * seen ** (REPEAT_POWER - 1)
-    for site in [*(samples.site == name for name in np.unique(samples.site)), True]:
+    sites = [samples.site == name for name in np.unique(samples.site)]
+    for site in [*sites, np.ones(len(samples), bool)]:
         genders = site & samples.female, site & ~samples.female
         totals = [chance[gender].sum() for gender in genders]
         if all(totals):

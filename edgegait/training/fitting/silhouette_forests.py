@@ -17,7 +17,7 @@ from edgegait.model.trees import widened_sum
 from edgegait.training.fitting import silhouette_draws as draws
 from edgegait.training.fitting.boosting import EVEN, LOGISTIC, Forests, grow
 from edgegait.training.fitting.calibration import platt_line
-from edgegait.training.jobs import run_jobs
+from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.progress import Progress, no_progress
 from edgegait.training.recipes import Boosting, SilhouetteRecipe
 from edgegait.training.samples import Samples, Selection

@@ -16,9 +16,9 @@ from edgegait.model.trees import splits
 from edgegait.training.fitting.boosting import Forests
 from edgegait.training.fitting.calibration import NARROWEST_BAND, calibrated
 from edgegait.training.fitting.gender_forests import gender_forests
+from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.shared_forests import shared_forests
 from edgegait.training.fitting.silhouette_forests import silhouette_forests
-from edgegait.training.jobs import run_jobs
 from edgegait.training.progress import Progress, no_progress
 from edgegait.training.recipes import Recipe, SilhouetteRecipe
 from edgegait.training.samples import BATCH, Samples, Selection

@@ -10,8 +10,8 @@ from sklearn.metrics import log_loss
 from edgegait.errors import ModelError
 from edgegait.training.fitting.draws import even_weights
 from edgegait.training.fitting.gender_forests import angle_table, gender_forest
+from edgegait.training.fitting.jobs import run_jobs
 from edgegait.training.fitting.trainer import calibration_folds, model_angles
-from edgegait.training.jobs import run_jobs
 from edgegait.training.progress import Progress, no_progress
 from edgegait.training.recipes import Boosting, Recipe
 from edgegait.training.samples import Samples, Selection

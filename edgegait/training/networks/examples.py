@@ -162,7 +162,7 @@ def _street(rng: Generator, height: int, width: int) -> list[Place]:
             other = _pick(rng, places)
             x = other.x + rng.choice([-1, 1]) * other.height * _between(rng, 0.09, 0.45)
             nearer = rng.normal(0, 0.09)
-            tall = other.height * np.exp(slope * nearer + rng.normal(0, 0.06))
+            tall = other.height * float(np.exp(slope * nearer + rng.normal(0, 0.06)))
             feet = other.top + other.height * (1 + nearer)
         else:
             x, feet = rng.uniform(-2, width + 2), rng.uniform(0.4 * usual, height + 0.4 * usual)
@@ -196,7 +196,7 @@ def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tupl
         _add_obstacle(stage, stock, _pick(rng, places))
     stage.weather()
     answer = _cells(stage, actors)
-    return stage.filmed(rng.uniform(0.2, 0.7)), answer
+    return stage.filmed(rng.uniform(0.2, 0.7), hazy=rng.random() < 0.06), answer
 
 
 def _cells(stage: Stage, actors: Sequence[Actor]) -> Floats:

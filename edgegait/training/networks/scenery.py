@@ -29,7 +29,8 @@ def surface(rng: Generator, photos: Sequence[Pixels], height: int, width: int) -
     if kind < 0.35:
         photo = photos[int(rng.integers(len(photos)))]
         centre = tuple(rng.uniform(0, photo.shape[1::-1]))
-        turn = cv2.getRotationMatrix2D(centre, rng.choice([0, 0, 90, 33]), rng.uniform(0.4, 1.5))
+        degrees = int(rng.choice([0, 0, 90, 33]))
+        turn = cv2.getRotationMatrix2D(centre, degrees, rng.uniform(0.4, 1.5))
         turn[:, 2] += np.array([width, height]) / 2 - centre
         piece = cv2.warpAffine(photo, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
         return np.asarray(piece, np.uint8)

@@ -59,7 +59,7 @@ class Stage:
         self.plate: Floats = _centred(crop)
         if rng.random() < 0.35:
             self.plate *= rng.uniform(0.3, 1)
-            self.plate[..., 0] += rng.uniform(0, 250 - min(self.plate[..., 0].max(), 249)) * 0.6
+            self.plate[..., 0] += rng.uniform(0, 250 - self.plate[..., 0].max().clip(max=249)) * 0.6
         self.picture = self.plate.copy()
         self.owner = np.zeros((height, width), np.uint8)
         self.actors: list[Actor] = []
@@ -88,7 +88,7 @@ class Stage:
         size = int(right - left), int(bottom - top)
         warped = cv2.warpAffine(source, matrix, size, borderValue=(80, 128, 128, 0))
         colour = _centred(cv2.cvtColor(warped, cv2.COLOR_BGRA2BGR))
-        return Layer(np.s_[top:bottom, left:right], colour, warped[..., 3] / np.float32(255))
+        return Layer(np.s_[top:bottom, left:right], colour, warped[..., 3].astype("f") / 255)
 
     def dressed(self, layer: Layer, place: Place) -> Layer:
         """Other clothes and light: often dark ones, and at times those of the wall behind."""
@@ -121,7 +121,7 @@ class Stage:
         gain = rng.uniform(0.5, 1.25)
         if rng.random() < 0.3:
             behind, own = self.picture[layer.window][..., 0].mean(), colour[..., 0].mean()
-            gain = min(behind / (own + 1) * rng.uniform(0.5, 1.2), 1.5)
+            gain = min(float(behind / (own + 1)) * rng.uniform(0.5, 1.2), 1.5)
         colour *= gain
         return layer
 
@@ -182,8 +182,8 @@ class Stage:
             picture[..., 0] += cv2.GaussianBlur(streaks, (0, 0), rng.uniform(0.5, 1.8))
         if rng.random() < 0.2:
             blotches = scenery.mottle(rng, picture.shape, rng.uniform(15, 90))
-            light = np.tanh(blotches * rng.choice([0.5, 4])) * rng.uniform(0.03, 0.3)
-            picture *= (1 + light)[..., None]
+            shade = np.tanh(blotches * rng.choice([0.5, 4])) * rng.uniform(0.03, 0.3)
+            picture *= (1 + shade)[..., None]
         if rng.random() < 0.06:
             phase = np.arange(self.height) / rng.uniform(3, 25) + rng.uniform(0, 7)
             picture *= (1 + rng.uniform(0.03, 0.14) * np.sin(phase))[:, None, None]

@@ -1,16 +1,21 @@
 """The material that training pictures are made of. All of it allows commercial use."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from functools import partial
+from multiprocessing import get_context
+from typing import TypeVar
 
 import cv2
 import numpy as np
 import skimage.data
 
-from edgegait.training.jobs import run_jobs
 from edgegait.training.networks import scenery, sprites
 from edgegait.training.networks.examples import Stock
 from edgegait.training.networks.teacher import TALL, Lesson
+from edgegait.workers import cores
+
+T = TypeVar("T")
 
 # The CC0 and public-domain photographs without people that scikit-image's wheel holds.
 _PHOTOS = ("brick", "grass", "gravel", "coffee", "chelsea", "rocket", "text", "hubble_deep_field")
@@ -22,7 +27,7 @@ def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
     real = [sprites.from_lesson(sprites.with_crown(one)) for one in lessons if one.whole]
     jobs = [partial(sprites.reshaped, sprite) for sprite in 8 * real]
     jobs += [partial(sprites.simulated, index) for index in range(_SIMULATED)]
-    people = 4 * real + run_jobs(jobs, seed)
+    people = 4 * real + _drawn(jobs, rng)
     people += [sprites.bent(people[index], rng) for index in rng.permutation(len(people))[:_BENT]]
     photos = []
     for name in _PHOTOS:
@@ -36,5 +41,11 @@ def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
     upturned = [sprites.to_yuv(one.picture[::-1]) for one in lessons if not one.whole]
     photos += [np.hstack(upturned[start::40][:10]) for start in range(_MOSAICS)]
     things = [scenery.thing(rng, photos, real) for _ in range(_THINGS)]
-    backgrounds = run_jobs(_BACKGROUNDS * [partial(scenery.background, photos=photos)], seed + 1)
+    backgrounds = _drawn(_BACKGROUNDS * [partial(scenery.background, photos=photos)], rng)
     return Stock(people, things, backgrounds)
+
+
+def _drawn(jobs: Sequence[Callable[[np.random.Generator], T]], rng: np.random.Generator) -> list[T]:
+    """In processes, as drawing holds the GIL. Each job has its own generator."""
+    with get_context("spawn").Pool(cores()) as pool:
+        return pool.starmap(operator.call, zip(jobs, rng.spawn(len(jobs)), strict=True))

@@ -1,6 +1,6 @@
 """Batches of examples as the networks take them, drawn on all the spare cores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import cv2
@@ -63,9 +63,10 @@ class Supply(Dataset[list[Batch]]):
         spare = cores() - 1
         # Forked workers share the stock, which is gigabytes.
         start = "fork" if spare else None
-        return iter(
-            DataLoader(self, None, None, range(count), None, spare, multiprocessing_context=start)
+        loader: Iterable[list[Batch]] = DataLoader(
+            self, None, sampler=range(count), num_workers=spare, multiprocessing_context=start
         )
+        return iter(loader)
 
     def _batch(self, kind: Example, rng: Generator) -> Batch:
         films = (kind(rng, self._stock) for _ in range(self._count))
