@@ -11,6 +11,8 @@ class Pool:
     @property
     def margin(self) -> float: ...
 
+def memory_file() -> int: ...
+
 class Library:
     name: str
     manifest: bytes

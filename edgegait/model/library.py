@@ -6,7 +6,7 @@ import struct
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
-from edgegait._native.model import Library
+from edgegait._native.model import Library, memory_file
 from edgegait.errors import ModelError
 
 SHIPPED = ("default", "open", "simulated")
@@ -56,7 +56,7 @@ def open_library(content: bytes, name: str) -> Library:
     if len(content) < sections + entry_size * entries:
         raise ModelError(f"{name} is truncated")
     # The loader knows a library by its path, so the descriptor stays open while it is loaded.
-    descriptor = os.memfd_create("edgegait-model")
+    descriptor = memory_file()
     with open(descriptor, "wb", closefd=False) as copy:
         copy.write(content)
     return Library(f"/proc/self/fd/{descriptor}".encode(), name, descriptor)

@@ -1,10 +1,15 @@
 # The call into a compiled model: GEI, block DCT, view, then that view's forests.
 
+from cpython.exc cimport PyErr_SetFromErrno
 from libc.math cimport M_PI, asin, cos, fabs, fmax, fmin, isfinite, lround, sin
 from posix.dlfcn cimport RTLD_LOCAL, RTLD_NOW, dlclose, dlerror, dlopen, dlsym
 from posix.unistd cimport close
 
 from edgegait.errors import InputError, ModelError
+
+cdef extern from "<sys/mman.h>":
+    int memfd_create(const char* name, unsigned int flags)
+    enum: MFD_CLOEXEC
 
 INTERFACE_VERSION = 1
 
@@ -43,6 +48,14 @@ cpdef int choose_view(
     if approach < 0:
         angle = 180 - angle
     return lround(360 - angle if leftward < 0 else angle) % 360
+
+
+def memory_file():
+    """A descriptor. Pythons built for an old C library, as uv's are, lack `os.memfd_create`."""
+    cdef int descriptor = memfd_create(b"edgegait-model", MFD_CLOEXEC)
+    if descriptor < 0:
+        PyErr_SetFromErrno(OSError)
+    return descriptor
 
 
 cdef class Library:
