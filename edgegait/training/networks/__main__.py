@@ -26,8 +26,8 @@ SYLLABI = {
         planes_of,
         WORTHS,
         cutter_loss,
-        rounds=6_500,
-        fresh=7,
+        rounds=5_000,
+        fresh=6,
         kept=1000,
     ),
     "finder": Syllabus(
@@ -36,8 +36,8 @@ SYLLABI = {
         folded_planes_of,
         FOLDED_WORTHS,
         finder_loss,
-        rounds=11_000,
-        fresh=5,
+        rounds=7_500,
+        fresh=4,
         kept=4000,
     ),
 }

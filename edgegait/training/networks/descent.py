@@ -14,6 +14,7 @@ from edgegait.training.networks.supply import Example, Planes, Recent, Supply
 logger = logging.getLogger(__name__)
 
 BATCH = 32
+MATRIX_RATE, OTHER_RATE = 0.006, 0.005
 # Rounds: drawn before the first step, over which the rates rise, and between log lines.
 _HEAD_START, _WARM_UP, _LOGGED = 60, 16, 200
 
@@ -47,10 +48,8 @@ def train(syllabus: Syllabus, stock: Stock, seed: int) -> nn.Module:
     network = syllabus.network()
     matrices = [value for name, value in network.named_parameters() if name.endswith("matrix")]
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
-    rates = {
-        torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"): 0.006,
-        torch.optim.AdamW(others, weight_decay=0.01, fused=True): 0.003,
-    }
+    momenta = [torch.zeros_like(matrix) for matrix in matrices]
+    adam = torch.optim.AdamW(others, weight_decay=0.01, fused=True)
     # Without hardware for it, bfloat16 is slower than float32.
     halved = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     recent = 0.0
@@ -65,12 +64,29 @@ def train(syllabus: Syllabus, stock: Stock, seed: int) -> nn.Module:
             loss = syllabus.loss(outputs, *answers)
             network.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
-            for optimiser, rate in rates.items():
-                optimiser.param_groups[0]["lr"] = pace * rate
-                optimiser.step()
+            adam.param_groups[0]["lr"] = pace * OTHER_RATE
+            adam.step()
+            for matrix, momentum in zip(matrices, momenta, strict=True):
+                _muon_step(matrix, momentum, pace * MATRIX_RATE)
             recent += loss.item() / len(batches) / _LOGGED
         if done % _LOGGED == 0:
             name = type(network).__name__
             logger.info("%s: round %d of %d, loss %.3f", name, done, rounds, recent)
             recent = 0.0
     return network.eval()
+
+
+@torch.no_grad()
+def _muon_step(matrix: Tensor, momentum: Tensor, rate: float) -> None:
+    """Muon (Jordan et al., 2024) steps along the orthogonal matrix nearest to the momentum.
+
+    PyTorch's own always works in bfloat16, which on most CPUs takes as long as the gradient.
+    """
+    assert matrix.grad is not None
+    step = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.05), 0.95)
+    step /= step.norm() + 1e-7
+    wide = step.T if len(step) > step.shape[1] else step
+    for _ in range(5):
+        gram = wide @ wide.T
+        wide.copy_(3.4445 * wide + (2.0315 * gram @ gram - 4.775 * gram) @ wide)
+    matrix.mul_(1 - 0.03 * rate).sub_(step, alpha=0.2 * rate * max(matrix.shape) ** 0.5)
