@@ -83,9 +83,8 @@ def test_the_weights_are_small():
 def test_the_stated_work_is_that_of_the_shipped_layers(name, stated):
     model = schema.ModelT.InitFromPackedBuf((WEIGHTS / f"{name}.tflite").read_bytes())
     graph, total = model.subgraphs[0], 0
-    convolutions = schema.BuiltinOperator.CONV_2D, schema.BuiltinOperator.DEPTHWISE_CONV_2D
     for layer in graph.operators:
-        if model.operatorCodes[layer.opcodeIndex].builtinCode in convolutions:
+        if model.operatorCodes[layer.opcodeIndex].builtinCode == schema.BuiltinOperator.CONV_2D:
             kernel, output = graph.tensors[layer.inputs[1]], graph.tensors[layer.outputs[0]]
             total += np.prod(kernel.shape) * np.prod(output.shape[1:3])
     assert total == stated

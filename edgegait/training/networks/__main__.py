@@ -10,35 +10,24 @@ import numpy as np
 import torch
 
 from edgegait.people.network import WEIGHTS
-from edgegait.training.networks import examples
+from edgegait.training.networks import descent, examples
 from edgegait.training.networks.architecture import FOLDED_WORTHS, WORTHS, Cutter, Finder
-from edgegait.training.networks.descent import Syllabus, as_input, train
+from edgegait.training.networks.descent import Syllabus
 from edgegait.training.networks.export import export
-from edgegait.training.networks.losses import cutter_loss, finder_loss
 from edgegait.training.networks.stock import gather
-from edgegait.training.networks.supply import Supply, folded_planes_of, planes_of
 from edgegait.training.networks.teacher import Teacher
 
 SYLLABI = {
     "cutter": Syllabus(
-        Cutter,
-        6 * [examples.cutter_example],
-        planes_of,
-        WORTHS,
-        cutter_loss,
-        rounds=5_000,
-        fresh=6,
-        kept=1000,
+        Cutter, [examples.cutter_example], descent.planes_of, WORTHS, descent.cutter_loss, 34_000
     ),
     "finder": Syllabus(
         Finder,
         [partial(examples.finder_example, shape=shape) for shape in examples.FINDER_SHAPES],
-        folded_planes_of,
+        descent.folded_planes_of,
         FOLDED_WORTHS,
-        finder_loss,
-        rounds=7_500,
-        fresh=4,
-        kept=4000,
+        descent.finder_loss,
+        66_000,
     ),
 }
 
@@ -64,15 +53,15 @@ def rebuild(
     teacher = Teacher(wheel)
     stock = gather([teacher.outline(np.asarray(cv2.imread(str(file)))) for file in files], seed)
     for name in [only] if only else SYLLABI:
-        syllabus = SYLLABI[name]._replace(rounds=round(effort * SYLLABI[name].rounds))
-        network = train(syllabus, stock, seed)
+        syllabus = SYLLABI[name]._replace(steps=round(effort * SYLLABI[name].steps))
+        network = descent.train(syllabus, stock, seed)
         export(network, _typical_input(syllabus, stock), syllabus.worths, output / f"{name}.tflite")
 
 
 def _typical_input(syllabus: Syllabus, stock: examples.Stock) -> torch.Tensor:
     """Enough to show the range of each layer's values."""
-    ((planes, *_),) = Supply(syllabus.examples[:1], syllabus.planes_of, stock, 200, 0)[0]
-    return as_input(planes, syllabus.worths)
+    drawn = descent.draw(syllabus, syllabus.examples[0], stock, np.random.default_rng(0), 200)
+    return descent.as_input(torch.from_numpy(np.stack([one[0] for one in drawn])), syllabus.worths)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The finder and the cutter: two sizes of one small U-shaped network of separable convolutions."""
+"""The finder and the cutter: two sizes of one small U-shaped network of plain convolutions."""
 
 import math
 from collections.abc import Sequence
@@ -14,17 +14,16 @@ PLANES = 5
 # What a step of each of the device's signed bytes is worth to a network.
 WORTHS = 1 / torch.tensor([64, 24, 24, 63.5, 63.5])
 FOLDED_WORTHS = WORTHS[[0] * 16 + [3] * 16 + [1] * 8 + [4] * 8]
-# The rows and columns of a filter.
-SMALL, TALL, LARGE = (3, 3), (7, 3), (5, 5)
-Taps = tuple[int, int]
 
 
 class Layer(nn.Module):
     """A convolution, whose weights are a matrix as Muon needs, and a batch norm."""
 
-    def __init__(self, inputs: int, outputs: int, side: int = 1, stride: int = 1) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, side: int = 3, stride: int = 1, rows: int = 0
+    ) -> None:
         super().__init__()
-        self.shape, self.stride = (outputs, side, side, inputs), stride
+        self.shape, self.stride = (outputs, rows or side, side, inputs), stride
         taps = math.prod(self.shape[1:])
         self.matrix = nn.Parameter(torch.randn(outputs, taps) / taps**0.5)
         self.norm = nn.BatchNorm2d(outputs)
@@ -34,53 +33,28 @@ class Layer(nn.Module):
         return self.matrix.view(self.shape).permute(0, 3, 1, 2)
 
     def forward(self, planes: Tensor) -> Tensor:
-        sums = functional.conv2d(planes, self.kernel, None, self.stride, self.shape[1] // 2)
+        padding = self.shape[1] // 2, self.shape[2] // 2
+        sums = functional.conv2d(planes, self.kernel, None, self.stride, padding)
         return torch.relu(self.norm(sums))
-
-
-class Separable(nn.Module):
-    """Filters each channel alone and then mixes them, for a fraction of a convolution's work."""
-
-    def __init__(self, inputs: int, outputs: int, taps: Taps = SMALL, stride: int = 1) -> None:
-        super().__init__()
-        padding = taps[0] // 2, taps[1] // 2
-        self.filter = nn.Conv2d(inputs, inputs, taps, stride, padding, groups=inputs, bias=False)
-        self.mix = Layer(inputs, outputs)
-
-    def forward(self, planes: Tensor) -> Tensor:
-        mixed: Tensor = self.mix(self.filter(planes))
-        return mixed
-
-
-class Residual(nn.Module):
-    def __init__(self, width: int, taps: Taps) -> None:
-        super().__init__()
-        self.change = Separable(width, width, taps)
-
-    def forward(self, planes: Tensor) -> Tensor:
-        return planes.add(self.change(planes))
 
 
 class Hourglass(nn.Module):
     """After `stem`, halves the picture for each further one of `widths`, then doubles it back.
 
-    `filters` holds, for each halving, the taps of each `Residual` that follows it.
+    `kernels` holds, for each halving, the rows of the kernels that follow it.
     """
 
-    def __init__(self, stem: nn.Module, widths: Sequence[int], filters: list[list[Taps]]) -> None:
+    def __init__(
+        self, stem: nn.Module, widths: Sequence[int], kernels: Sequence[Sequence[int]]
+    ) -> None:
         super().__init__()
         self.down = nn.ModuleList([stem])
-        for (narrow, wide), level in zip(pairwise(widths), filters, strict=True):
-            # Too much of the finest level would be lost through one filter a channel.
-            halve = (
-                Layer(narrow, wide, 3, 2)
-                if narrow == widths[0]
-                else Separable(narrow, wide, SMALL, 2)
-            )
-            self.down.append(nn.Sequential(halve, *(Residual(wide, taps) for taps in level)))
+        for (narrow, wide), heights in zip(pairwise(widths), kernels, strict=True):
+            layers = [Layer(wide, wide, rows=rows) for rows in heights]
+            self.down.append(nn.Sequential(Layer(narrow, wide, stride=2), *layers))
         steps = list(pairwise(widths))[::-1]
-        self.narrow = nn.ModuleList(Layer(wide, narrow) for narrow, wide in steps)
-        self.blend = nn.ModuleList(Separable(narrow, narrow) for narrow, _ in steps)
+        self.narrow = nn.ModuleList(Layer(wide, narrow, side=1) for narrow, wide in steps)
+        self.blend = nn.ModuleList(Layer(narrow, narrow) for narrow, _ in steps)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         """The finest features and the coarsest."""
@@ -100,12 +74,11 @@ class Finder(nn.Module):
     neck, and the logits of their upper body's share in view and of the box's overlap.
     """
 
-    def __init__(self, widths: Sequence[int] = (16, 32, 64, 128)) -> None:
+    def __init__(self, widths: Sequence[int] = (16, 32, 64, 64)) -> None:
         super().__init__()
-        stem = nn.Sequential(Layer(FOLDED_PLANES, 32), Separable(32, widths[0]))
-        # Tall filters reach from the neck to the feet.
-        filters = [[SMALL, SMALL], [SMALL, TALL, SMALL, SMALL], [TALL, SMALL]]
-        self.body = Hourglass(stem, widths, filters)
+        stem = nn.Sequential(Layer(FOLDED_PLANES, 32, side=1), Layer(32, widths[0]))
+        # Tall kernels reach from the neck to the feet.
+        self.body = Hourglass(stem, widths, [(3, 3), (5, 3), (5,)])
         self.head = nn.Conv2d(widths[0], 8, 1)
         self.head.bias = nn.Parameter(torch.tensor([-4.0, 2.0, 2.0, 2.0, 3.3, 0, 0, 0]))
 
@@ -117,10 +90,9 @@ class Finder(nn.Module):
 class Cutter(nn.Module):
     """The logits of the mask, and four verdicts on the whole crop."""
 
-    def __init__(self, widths: Sequence[int] = (16, 32, 64, 80)) -> None:
+    def __init__(self, widths: Sequence[int] = (16, 32, 48, 64)) -> None:
         super().__init__()
-        filters = [[SMALL, SMALL], [SMALL, SMALL, SMALL], [LARGE, SMALL, SMALL]]
-        self.body = Hourglass(Layer(PLANES, widths[0], 3, stride=2), widths, filters)
+        self.body = Hourglass(Layer(PLANES, widths[0], stride=2), widths, [(3,), (3, 3), (3,)])
         self.mask = nn.Conv2d(widths[0], 4, 1)
         self.judge = nn.Sequential(
             nn.Flatten(), nn.Linear(widths[-1] * 6 * 3, 48), nn.ReLU(), nn.Linear(48, 4)

@@ -119,20 +119,13 @@ def _add_lookalike(stage: Stage, stock: Stock, place: Place) -> None:
             stage.paste(stage.layer(before, moved), stage.plate)
 
 
-def _add_load(stage: Stage, stock: Stock, near: Place) -> None:
-    """Something that is carried or pushed, or that stands by their legs."""
-    rng, tall = stage.rng, near.height
-    x, top = near.x + rng.normal(0, 0.15 * tall), near.top + tall * rng.uniform(0.35, 0.7)
-    thing = stage.layer(_pick(rng, stock.things), Place(x, top, tall * rng.uniform(0.12, 0.4)))
-    stage.hide(thing, fixed=rng.random() < 0.3)
-
-
 def _add_obstacle(stage: Stage, stock: Stock, near: Place) -> None:
     """A post, a counter, foliage or a carried thing, in front of someone."""
     rng, tall = stage.rng, near.height
     kind, x = rng.integers(4), near.x + rng.normal(0, 0.15 * tall)
     if kind == 3:
-        _add_load(stage, stock, near)
+        where = Place(x, near.top + tall * rng.uniform(0.35, 0.7), tall * rng.uniform(0.12, 0.4))
+        stage.hide(stage.layer(_pick(rng, stock.things), where), fixed=rng.random() < 0.3)
         return
     cover = np.zeros(stage.owner.shape, np.float32)
     if kind == 0:
@@ -189,14 +182,11 @@ def finder_example(rng: Generator, stock: Stock, shape: tuple[int, int]) -> tupl
         _add_traces(stage, stock, places)
     cast = [(_pick(rng, stock.people), place) for place in places]
     actors = _add_people(stage, cast, context=0.45 if len(cast) < 3 else 0)
-    for place in places:
-        if place.height > 60 and rng.random() < 0.15:
-            _add_load(stage, stock, place)
     for _ in range(rng.choice([0, 0, 1, 2]) if places else 0):
         _add_obstacle(stage, stock, _pick(rng, places))
     stage.weather()
     answer = _cells(stage, actors)
-    return stage.filmed(rng.uniform(0.2, 0.7), hazy=rng.random() < 0.06), answer
+    return stage.filmed(rng.uniform(0.2, 0.7)), answer
 
 
 def _cells(stage: Stage, actors: Sequence[Actor]) -> Floats:
@@ -252,14 +242,12 @@ def cutter_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats, Floats
     sprite = _pick(rng, stock.people)
     # The picture's lower edge may cut the body anywhere below the shoulders.
     framed = rng.uniform(0.22, 1) if rng.random() < 0.17 else 1
-    # Before a high camera, people come in at the top, feet first.
-    above = rng.uniform(0.08, 0.5) if framed == 1 and rng.random() < 0.06 else 0
     error = rng.choice([0.5, 1, 1.8])
-    tall = rows / MARGIN / (framed - above) * np.exp(rng.normal(0, 0.05 * error))
+    tall = rows / MARGIN / framed * np.exp(rng.normal(0, 0.05 * error))
     wide = tall * sprite.box[2] / sprite.box[3] * np.exp(rng.normal(0, 0.12))
     width = int(np.clip(SIDE_MARGIN * wide, columns, 200))
     x, middle = rng.normal((width / 2, rows / 2), (2.6 * error, 2.2 * error))
-    place = _posed(rng, x, middle - tall * (framed + above) / 2, tall)
+    place = _posed(rng, x, middle - tall * framed / 2, tall)
     if rng.random() < 0.3:
         place = _skewed(rng, place)
     if rng.random() < 0.15:
@@ -290,14 +278,11 @@ def cutter_example(rng: Generator, stock: Stock) -> tuple[Pixels, Floats, Floats
     if rng.random() < 0.22:
         _add_obstacle(stage, stock, place)
     stage.weather()
-    softness = rng.choice([0.25, 0.5, 0.8, 1.2], p=[0.3, 0.35, 0.25, 0.1])
-    film = stage.filmed(softness, hazy=rng.random() < 0.14)
+    film = stage.filmed(rng.choice([0.25, 0.5, 0.8, 1.2], p=[0.3, 0.35, 0.25, 0.1]))
 
     inside = np.ones(stage.owner.shape, bool)
     if framed < 1:
         inside[int(place.top + tall * framed) :] = False
-    if above:
-        inside[: max(int(place.top + tall * above), 0)] = False
     if (edge := rng.random()) < 0.08:
         cut = int(np.clip(x + rng.normal(0, 0.4 * wide), 0.3 * width, 0.7 * width))
         inside[:, np.s_[: cut - 4] if edge < 0.04 else np.s_[cut + 4 :]] = False

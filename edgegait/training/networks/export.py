@@ -11,7 +11,7 @@ from torch import Tensor, fx, nn
 from torch.nn.utils import fuse_conv_bn_weights
 
 from edgegait.files import atomic_path
-from edgegait.training.networks.architecture import Layer, Separable
+from edgegait.training.networks.architecture import Layer
 
 _TYPES = {"int8": 9, "int32": 2, "float32": 0}
 # So few of a layer's values are clipped, for finer steps among the rest.
@@ -20,7 +20,7 @@ _KEPT_SHARE = 0.99998
 
 class _Tracer(fx.Tracer):
     def is_leaf_module(self, m: nn.Module, module_qualified_name: str) -> bool:
-        return isinstance(m, Layer | Separable) or super().is_leaf_module(m, module_qualified_name)
+        return isinstance(m, Layer) or super().is_leaf_module(m, module_qualified_name)
 
 
 class _File:
@@ -70,17 +70,10 @@ class _File:
         return self.apply("DEPTH_TO_SPACE", [cells], output, schema.DepthToSpaceOptionsT(2))
 
     def convolved(self, x: int, kernel: Tensor, bias: Tensor, stride: int, output: int) -> int:
-        """Into bytes, whose range may start at 0 and so be the ReLU; or into floats, as a head is.
-
-        A kernel of one input channel filters each channel alone.
-        """
+        """Into bytes, whose range starts at 0 and so is the ReLU; or into floats, as a head is."""
         weights, biases = kernel.permute(0, 2, 3, 1).numpy(), bias.numpy()
         given, made = self.graph.tensors[x], self.graph.tensors[output]
-        name, axis, options = "CONV_2D", 0, schema.Conv2DOptionsT()
-        if kernel.shape[1] == 1:
-            name, axis, options = "DEPTHWISE_CONV_2D", 3, schema.DepthwiseConv2DOptionsT()
-            options.depthMultiplier = 1
-        options.padding, options.strideH, options.strideW = schema.Padding.VALID, stride, stride
+        options = schema.Conv2DOptionsT(schema.Padding.VALID, stride, stride)
         if stride > 1:
             # LiteRT's own padding would go below and to the right.
             padding = self.constant([[0, 0], [1, 0], [1, 0], [0, 0]], "int32")
@@ -90,35 +83,14 @@ class _File:
         if made.quantization:
             steps = np.abs(weights).max((1, 2, 3)).clip(1e-5) / 127
             sums = steps * given.quantization.scale[0]
-            whole = (weights / steps[:, None, None, None]).round().swapaxes(0, axis)
             constants = [
-                self.constant(whole, "int8", steps),
+                self.constant((weights / steps[:, None, None, None]).round(), "int8", steps),
                 self.constant((biases / sums).round(), "int32", sums),
             ]
-            self.graph.tensors[constants[0]].quantization.quantizedDimension = axis
         else:
             x = self.apply("DEQUANTIZE", [x], self.tensor(given.shape, "float32"))
             constants = [self.constant(weights, "float32"), self.constant(biases, "float32")]
-        return self.apply(name, [x, *constants], output, options)
-
-    def layer(self, x: int, layer: Layer, worths: Tensor, output: int) -> int:
-        """`worths` is what the layer would take for a 1 in each of the channels of `x`."""
-        norm, kernel = layer.norm, layer.kernel * worths[:, None, None]
-        assert norm.running_mean is not None and norm.running_var is not None
-        kernel, bias = fuse_conv_bn_weights(
-            kernel, None, norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
-        )
-        return self.convolved(x, kernel.data, bias.data, layer.stride, output)
-
-    def separable(self, x: int, part: Separable, typical: Tensor, output: int) -> int:
-        """No norm follows the filters, so each is scaled to fill a byte's range."""
-        filtered = part.filter(typical).transpose(0, 1)
-        reach = np.quantile(filtered.flatten(1).abs().numpy(), _KEPT_SHARE, axis=1).clip(1e-4)
-        worths = torch.from_numpy(reach).float()
-        between = self.tensor((1, *filtered.shape[2:], len(worths)), "int8", 1 / 127)
-        kernel = part.filter.weight.data / worths[:, None, None, None]
-        x = self.convolved(x, kernel, 0 * worths, part.filter.stride[0], between)
-        return self.layer(x, part.mix, worths, output)
+        return self.apply("CONV_2D", [x, *constants], output, options)
 
 
 @torch.no_grad()
@@ -142,9 +114,12 @@ def export(network: nn.Module, planes: Tensor, steps: Tensor, path: Path) -> Non
         x = numbers[node.args[0]]
         part = traced.get_submodule(str(node.target)) if node.op == "call_module" else None
         if isinstance(part, Layer):
-            x = file.layer(x, part, steps if x == 0 else torch.ones(1), result(node))
-        elif isinstance(part, Separable):
-            x = file.separable(x, part, run.env[node.all_input_nodes[0]], result(node))
+            norm, kernel = part.norm, part.kernel * (steps[:, None, None] if x == 0 else 1)
+            assert norm.running_mean is not None and norm.running_var is not None
+            fused = fuse_conv_bn_weights(
+                kernel, None, norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
+            )
+            x = file.convolved(x, fused[0].data, fused[1].data, part.stride, result(node))
         elif isinstance(part, nn.Conv2d | nn.Linear):
             _, rows, columns, channels = file.graph.tensors[x].shape
             kernel, user = part.weight.data, next(iter(node.users))

@@ -106,8 +106,7 @@ def reshaped(sprite: Sprite, rng: Generator) -> Sprite:
     # From above, a body tapers toward the feet.
     taper = 1 + rng.uniform(-0.1, 0.35) * (rows / height - 0.4)
     # The stills are from high cameras, and lower ones show longer legs under a smaller head.
-    # A child is the other way about.
-    legs = rng.uniform(-0.12, 0.33) if rng.random() > 0.06 else rng.uniform(-0.45, -0.12)
+    legs = rng.uniform(-0.12, 0.33)
     taper *= 1 + legs * (0.8 - rows / height)
     rows += legs * rows * (1 - rows / height)
     columns = width / 2 + (columns - _ROOM - width / 2) * taper

@@ -111,13 +111,6 @@ class Stage:
             # The stills are soft, and real clothes have folds and prints.
             grain = scenery.mottle(rng, colour.shape, rng.uniform(1.5, 7))
             colour[..., 0] *= 1 + rng.uniform(0, 0.25) * grain
-        if rng.random() < 0.15:
-            sunlit = np.tanh(2 * scenery.mottle(rng, colour.shape, place.height / 5 + 1))
-            colour *= np.exp(rng.uniform(0.2, 0.6) * sunlit)[..., None]
-        if rng.random() < 0.12:
-            # A slow shutter smears a walker.
-            smear = 1 + 2 * round(rng.uniform(0.005, 0.025) * place.height), 1
-            colour[:], layer.cover[:] = cv2.blur(colour, smear), cv2.blur(layer.cover, smear)
         gain = rng.uniform(0.5, 1.25)
         if rng.random() < 0.3:
             behind, own = self.picture[layer.window][..., 0].mean(), colour[..., 0].mean()
@@ -191,7 +184,7 @@ class Stage:
             picture *= np.exp(rng.normal(0, rng.choice([0.04, 0.2])))
             picture += rng.normal(0, 2, 3)
 
-    def filmed(self, softness: float, *, hazy: bool = False) -> Pixels:
+    def filmed(self, softness: float) -> Pixels:
         """Y, U and V of the picture and then of its background, as a poor camera gives them."""
         rng, size = self.rng, (self.width, self.height)
         if rng.random() < 0.2:
@@ -201,10 +194,6 @@ class Stage:
         tint = 0 if rng.random() < 0.14 else gain * rng.uniform(0.5, 1.4)
         offset = _NEUTRAL + rng.normal(0, 4, 3) * (tint > 0)
         offset[0] = rng.uniform(-12, 28)
-        if hazy:
-            # Mist, or a lamp's glare in a dirty dome.
-            clear = rng.uniform(0.3, 0.7) * min(0.8 / gain, 1)
-            gain, tint, offset[0] = clear * gain, clear * tint, (1 - clear) * rng.uniform(50, 190)
         grade = np.c_[np.diag([gain, tint, tint]), offset]
         noise, quality = (
             rng.choice([0.5, 1.5, 3, 6], p=[0.4, 0.35, 0.2, 0.05]),

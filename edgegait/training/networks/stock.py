@@ -1,10 +1,6 @@
 """The material that training pictures are made of. All of it allows commercial use."""
 
-import operator
-from collections.abc import Callable, Sequence
-from functools import partial
-from multiprocessing import get_context
-from typing import TypeVar
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -13,21 +9,17 @@ import skimage.data
 from edgegait.training.networks import scenery, sprites
 from edgegait.training.networks.examples import Stock
 from edgegait.training.networks.teacher import TALL, Lesson
-from edgegait.workers import cores
-
-T = TypeVar("T")
 
 # The CC0 and public-domain photographs without people that scikit-image's wheel holds.
 _PHOTOS = ("brick", "grass", "gravel", "coffee", "chelsea", "rocket", "text", "hubble_deep_field")
-_SIMULATED, _BENT, _THINGS, _BACKGROUNDS, _MOSAICS = 2000, 700, 8000, 2000, 10
+_SIMULATED, _BENT, _THINGS, _BACKGROUNDS, _MOSAICS = 1200, 280, 2500, 1400, 10
 
 
 def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
     rng = np.random.default_rng(seed)
     real = [sprites.from_lesson(sprites.with_crown(one)) for one in lessons if one.whole]
-    jobs = [partial(sprites.reshaped, sprite) for sprite in 8 * real]
-    jobs += [partial(sprites.simulated, index) for index in range(_SIMULATED)]
-    people = 4 * real + _drawn(jobs, rng)
+    people = 2 * real + [sprites.reshaped(sprite, rng) for sprite in 3 * real]
+    people += [sprites.simulated(index, rng) for index in range(_SIMULATED)]
     people += [sprites.bent(people[index], rng) for index in rng.permutation(len(people))[:_BENT]]
     photos = []
     for name in _PHOTOS:
@@ -41,11 +33,4 @@ def gather(lessons: Sequence[Lesson], seed: int) -> Stock:
     upturned = [sprites.to_yuv(one.picture[::-1]) for one in lessons if not one.whole]
     photos += [np.hstack(upturned[start::40][:10]) for start in range(_MOSAICS)]
     things = [scenery.thing(rng, photos, real) for _ in range(_THINGS)]
-    backgrounds = _drawn(_BACKGROUNDS * [partial(scenery.background, photos=photos)], rng)
-    return Stock(people, things, backgrounds)
-
-
-def _drawn(jobs: Sequence[Callable[[np.random.Generator], T]], rng: np.random.Generator) -> list[T]:
-    """In processes, as drawing holds the GIL. Each job has its own generator."""
-    with get_context("spawn").Pool(cores()) as pool:
-        return pool.starmap(operator.call, zip(jobs, rng.spawn(len(jobs)), strict=True))
+    return Stock(people, things, [scenery.background(rng, photos) for _ in range(_BACKGROUNDS)])
