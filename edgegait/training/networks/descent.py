@@ -26,6 +26,7 @@ Example = Callable[[Generator, Stock], Drawn]
 Planes = NDArray[np.int8]
 
 BATCH = 32
+MATRIX_RATE, OTHER_RATE = 0.006, 0.003
 # Drawing an example costs more than learning from it, so each is used about six times.
 _FRESH, _POOL = 5, 4000
 
@@ -133,16 +134,8 @@ def train(syllabus: Syllabus, stock: Stock, seed: int) -> nn.Module:
     network, steps = syllabus.network(), syllabus.steps
     matrices = [value for name, value in network.named_parameters() if name.endswith("matrix")]
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
-    optimisers = [
-        torch.optim.Muon(matrices, 0.006, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, 0.003, weight_decay=0.01, fused=True),
-    ]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / 100, 1, 1.4 * (1 - step / steps) + 0.005)
-        )
-        for optimiser in optimisers
-    ]
+    momenta = [torch.zeros_like(matrix) for matrix in matrices]
+    adam = torch.optim.AdamW(others, weight_decay=0.01, fused=True)
     # Without hardware for it, bfloat16 is slower than float32.
     halved = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     network.train()
@@ -155,11 +148,29 @@ def train(syllabus: Syllabus, stock: Stock, seed: int) -> nn.Module:
         value = syllabus.loss(outputs, *answers)
         network.zero_grad()
         value.backward()  # type: ignore[no-untyped-call]
-        for optimiser, schedule in zip(optimisers, schedules, strict=True):
-            optimiser.step()
-            schedule.step()
+        pace = min(step / 100, 1, 1.4 * (1 - (step - 1) / steps) + 0.005)
+        adam.param_groups[0]["lr"] = pace * OTHER_RATE
+        adam.step()
+        for matrix, momentum in zip(matrices, momenta, strict=True):
+            _muon_step(matrix, momentum, pace * MATRIX_RATE)
         recent += value.item() / 250
         if step % 250 == 0:
             logger.info("%s: step %d of %d, loss %.3f", type(network).__name__, step, steps, recent)
             recent = 0.0
     return network.eval()
+
+
+@torch.no_grad()
+def _muon_step(matrix: Tensor, momentum: Tensor, rate: float) -> None:
+    """Muon (Jordan et al., 2024) steps along the orthogonal matrix nearest to the momentum.
+
+    PyTorch's own always works in bfloat16, which on most CPUs takes as long as the gradient.
+    """
+    assert matrix.grad is not None
+    step = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.05), 0.95)
+    step /= step.norm() + 1e-7
+    wide = step.T if len(step) > step.shape[1] else step
+    for _ in range(5):
+        gram = wide @ wide.T
+        wide.copy_(3.4445 * wide + (2.0315 * gram @ gram - 4.775 * gram) @ wide)
+    matrix.mul_(1 - 0.03 * rate).sub_(step, alpha=0.2 * rate * max(matrix.shape) ** 0.5)
