@@ -18,7 +18,7 @@ from edgegait.visits.visit import Venue, Visit
 UPDATE_SECONDS = 0.2 + 1e-9
 # A body that is hidden for longer is no longer shown at its predicted place.
 SHOWN_SECONDS = 0.6
-# A crowd shares this many cuts a second, and no one frame takes on more than a few.
+# A crowd shares this many cuts a second, and no one look brings on more than a few.
 CUTS_A_SECOND, MOST_CUTS = 100, 5
 
 
@@ -42,16 +42,18 @@ class Engine:
         self._told: dict[int, News] = {}
         # Those who may have changed since their last event.
         self._untold: dict[int, Visitor] = {}
+        self._uncut: list[Visitor] = []
         self._last_cuts = -np.inf
 
     def step(self, seconds: float, elapsed: float, frame: int, ease: float) -> list[News]:
         """Work on the picture that the scene has just read."""
-        visitors, setting = self.visitors, self._setting
-        looked = self._lookout.step(elapsed, ease)
-        if not (looked or (visitors and (self._lookout.searched or setting.wants_every_step))):
+        visitors, setting, lookout = self.visitors, self._setting, self._lookout
+        looked = lookout.step(elapsed, ease)
+        is_due = visitors and (lookout.searched or setting.wants_every_step)
+        if not (looked or is_due or lookout.checked or self._uncut):
             return []
         news, fresh = [], []
-        if looked:
+        if looked or lookout.checked:
             news = self._ends(seconds)
             for track in self.tracker.tracks:
                 if not track.id:
@@ -59,22 +61,25 @@ class Engine:
                 if track.id not in visitors:
                     news.append(self._begin(track, seconds))
                     fresh.append(track.id)
-                elif track.misses or not track.unseen:
+                elif track is not visitors[track.id].track or (
+                    looked and (track.misses or not track.unseen)
+                ):
                     self._follow(track, seconds)
             setting.stopwatch.lap("tracking")
         if self.scene.camera_moving:
+            self._uncut.clear()
             return news
-        waiting = [one for one in visitors.values() if one.wants_cut(seconds)]
-        share = CUTS_A_SECOND * (seconds - self._last_cuts) / ease
-        waiting.sort(key=attrgetter("next_cut"))
-        del waiting[round(min(max(share, 1), MOST_CUTS)) :]
-        self._last_cuts = seconds
-        for visitor in waiting:
-            visitor.cut(seconds, frame)
+        if is_due or fresh:
+            self._choose_cuts(seconds, ease)
+        # A gait cannot wait for a quieter frame.
+        room = MOST_CUTS if setting.wants_every_step else lookout.room
+        for visitor in self._uncut[:room]:
+            visitor.cut(seconds, frame, self._last_cuts)
             self._untold[visitor.track.id] = visitor
+        del self._uncut[:room]
         # A GEI adds little, and in a crowd the mixture seldom shows anyone alone for a cycle.
-        has_room = ease == 1 and not self._lookout.is_crowded
-        if setting.uses_mixture and (setting.wants_every_step or has_room):
+        has_time = lookout.searched and ease == 1 and not lookout.is_crowded
+        if setting.uses_mixture and (setting.wants_every_step or has_time):
             for visitor in visitors.values():
                 visitor.take_mixture(seconds, frame)
         for id in [id for id in self._untold if seconds - self._told[id].seconds >= UPDATE_SECONDS]:
@@ -100,6 +105,12 @@ class Engine:
             mask &= changed
         return mask
 
+    def _choose_cuts(self, seconds: float, ease: float) -> None:
+        waiting = [one for one in self.visitors.values() if one.wants_cut(seconds)]
+        waiting.sort(key=attrgetter("next_cut"))
+        share = CUTS_A_SECOND * (seconds - self._last_cuts) / ease + len(self._uncut)
+        self._uncut, self._last_cuts = waiting[: round(min(max(share, 1), MOST_CUTS))], seconds
+
     def _begin(self, track: Track, seconds: float) -> News:
         visitor = self.visitors[track.id] = Visitor(track, self._setting, seconds)
         visit = self.visits[track.id] = Visit(self._venue, seconds, visitor.box, track.first_box)
@@ -112,7 +123,7 @@ class Engine:
     def _follow(self, track: Track, seconds: float) -> None:
         visitor = self.visitors[track.id]
         visitor.follow(track, seconds)
-        if not track.unseen:
+        if not track.misses:
             self.visits[track.id].see(seconds, visitor.box, visitor.stature)
         self._untold[track.id] = visitor
 
@@ -126,6 +137,7 @@ class Engine:
             news.append(News("end", visitor, visitor.box, visitor.summary, seconds, visit))
             del self._told[track.id]
             self._untold.pop(track.id, None)
+            self._uncut = [one for one in self._uncut if one is not visitor]
         return news
 
     def _update(self, visitor: Visitor, seconds: float) -> News | None:

@@ -96,7 +96,7 @@ class Visitor:
         elapsed, self._looked, self.track = seconds - self._looked, seconds, track
         if self._setting.scene.camera_moving:
             self._lost_seconds["camera_moving"] += 10 * elapsed  # type: ignore[assignment]
-        if track.unseen:
+        if track.misses:
             return
         self.box = _, top, _, bottom = track.box
         if top >= 2 and not self._has_feet_out():
@@ -134,7 +134,8 @@ class Visitor:
             and (self._could_change_answer() or self._has_other_use())
         )
 
-    def cut(self, seconds: float, frame: int) -> None:
+    def cut(self, seconds: float, frame: int, asked: float) -> None:
+        """The next cut is timed from when this one was `asked` for, which may be frames ago."""
         setting = self._setting
         outline = setting.cutter.cut(setting.scene, self.track.box)
         setting.stopwatch.lap("cutter")
@@ -143,17 +144,17 @@ class Visitor:
         self._is_clear = outline.whole >= LEAST_WHOLE
         self._is_hidden = outline.whole < HIDDEN_WHOLE and not self._is_at_side()
         self._obstacle = self._obstacle_in(outline)
-        if seconds >= self._next_score:
-            self._next_score = seconds + self._score(outline, seconds)
+        if asked >= self._next_score:
+            self._next_score = asked + self._score(outline, seconds)
             setting.stopwatch.lap("model")
         self.next_cut = self._next_score
         if setting.records_walks or self._has_feet_out():
-            self.next_cut = min(self.next_cut, seconds + SPARE_SECONDS)
+            self.next_cut = min(self.next_cut, asked + SPARE_SECONDS)
         if self._is_clear and setting.records_walks:
             self._keep(outline)
         if self._is_clear and self._cuts_gait():
             self._record(outline.silhouette, (*outline.crop[:2], outline.scale), seconds, frame)
-            self.next_cut = seconds + setting.gait_seconds
+            self.next_cut = asked + setting.gait_seconds
 
     def take_mixture(self, seconds: float, frame: int) -> None:
         """Add the paper's own silhouette of someone who is whole and alone."""

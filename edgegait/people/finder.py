@@ -20,7 +20,7 @@ MULTIPLY_ADDS_A_PIXEL = 1_756
 
 class Finder:
     def __init__(self) -> None:
-        self._network = Network("finder")
+        self._network = Network("finder", flexible=True)
         # The first run is slow, and should not fall on a frame.
         self._network(np.zeros((32, 40, FOLDED_PLANES), np.int8))
         self.multiply_adds = 0

@@ -2,10 +2,10 @@
 
 import math
 
-from edgegait._native.people import Tracker, plan_windows
+from edgegait._native.people import Track, Tracker, plan_windows
 from edgegait._native.scene import Foreground
 from edgegait.events import MIN_HEIGHT, Corners
-from edgegait.people.cutter import Cutter
+from edgegait.people.cutter import MULTIPLY_ADDS, Cutter
 from edgegait.people.finder import Finder
 from edgegait.stopwatch import Stopwatch
 
@@ -21,6 +21,8 @@ THOROUGH_LOOKS = 6
 USUAL_CELLS, USUAL_HEIGHT = 6, 32
 MOST_REGIONS = 48
 MOST_CHECKS = 3
+# The multiply-adds that a second's frames share evenly. Cuts beyond that wait for the next frame.
+WORK_A_SECOND, SHORTEST_FRAME = 2.1e9, 1 / 30
 # Under this many pixels there is nothing to cut, so it takes a walk of this many heights instead.
 TINY_HEIGHT, TINY_TRAVEL = 26, 1.0
 # Heights a second. Snow and insects are faster.
@@ -28,7 +30,9 @@ TINY_SPEED = 2.5
 
 
 class Lookout:
-    """`searched` is whether the last frame was compared with its background."""
+    """Of the last frame, `searched` is whether it was compared with its background, `checked`
+    whether the cutter saw candidates in it, and `room` how many more cuts it can take.
+    """
 
     def __init__(
         self,
@@ -39,18 +43,35 @@ class Lookout:
         size: tuple[float, float],
         stopwatch: Stopwatch,
     ) -> None:
-        self.searched = self.is_crowded = False
+        self.searched = self.checked = self.is_crowded = False
+        self.room = 0
         self._scene, self._tracker, self._finder, self._cutter = scene, tracker, finder, cutter
         self._size, self._stopwatch = size, stopwatch
         self._since_search = self._since_glance = 0.0
         self._since_look, self._looks = GLANCE_SECONDS, 0
         self._has_urgent = False
+        self._unchecked: list[Track] = []
 
     def step(self, elapsed: float, ease: float) -> bool:
         """Follow a frame. Returns whether the finder saw it.
 
         `ease` spaces out the looks alone: it is slower glances that would lose people.
         """
+        before = self._finder.multiply_adds
+        looked = self._search(elapsed, ease)
+        work = self._finder.multiply_adds - before
+        if looked:
+            self._unchecked = self._tracker.ready()[:MOST_CHECKS]
+        allowance = WORK_A_SECOND * max(elapsed, SHORTEST_FRAME)
+        self.room = max(int(allowance - work) // MULTIPLY_ADDS, 0)
+        self.checked = bool(self._unchecked and self.room)
+        if self.checked:
+            self._check_candidates()
+        if looked or self.checked:
+            self._has_urgent = bool(self._tracker.sought(True))
+        return looked
+
+    def _search(self, elapsed: float, ease: float) -> bool:
         scene, tracker, lap = self._scene, self._tracker, self._stopwatch.lap
         scene.follow(elapsed)
         tracker.advance(elapsed)
@@ -81,9 +102,6 @@ class Lookout:
         tracker.carry(scene.measure, searched)
         scene.guard(tracker.guarded())
         lap("tracking")
-        if looks or glances:
-            self._check_candidates()
-            self._has_urgent = bool(tracker.sought(True))
         if looks:
             covered = sum(one.covered > CROWDED_COVER for one in tracker.tracks if one.id)
             self.is_crowded = covered >= CROWD
@@ -113,11 +131,14 @@ class Lookout:
     def _check_candidates(self) -> None:
         """The cutter sees far more of one person than the finder does, so it has the last word."""
         if self._scene.camera_moving:
-            return
-        for track in self._tracker.ready()[:MOST_CHECKS]:
+            self._unchecked.clear()
+        while self._unchecked and self.room:
+            if (track := self._unchecked.pop(0)).ended:
+                continue
             box = track.box
             if box[3] - box[1] >= TINY_HEIGHT:
                 outline = self._cutter.check(self._scene, box)
+                self.room -= 1
                 # Whoever is cut by the top of the picture has no upper body to judge.
                 upper = max(outline.upper, 0.5 * (box[1] < 3 and box[3] > MIN_HEIGHT))
                 self._tracker.judge(track, outline.presence, upper)

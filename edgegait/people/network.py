@@ -19,16 +19,22 @@ SMALL_BYTES, KEPT_SMALL, KEPT_LARGE = 24_000, 4, 2
 
 
 class Network:
-    """Use it from one thread at a time."""
+    """Use it from one thread at a time. Unless it is `flexible`, it takes only one shape."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, flexible: bool = False) -> None:
         try:
-            self._content = (WEIGHTS / f"{name}.tflite").read_bytes()
+            content = (WEIGHTS / f"{name}.tflite").read_bytes()
         except OSError as error:
             raise ModelError(f"the {name} network is missing: reinstall edgegait") from error
         self._small: Fitted = {}
         self._large: Fitted = {}
-        self._outputs: list[int] = []
+        # Packing the weights is slow, and should not fall on a frame.
+        count = KEPT_SMALL + KEPT_LARGE if flexible else 1
+        self._unused = [Interpreter(model_content=content, num_threads=1) for _ in range(count)]
+        for interpreter in self._unused:
+            # LiteRT announces itself here, and has no setting against it.
+            without_c_messages(interpreter.allocate_tensors)
+        self._outputs = [output["index"] for output in self._unused[0].get_output_details()]
 
     @property
     def shapes(self) -> list[tuple[int, ...]]:
@@ -44,12 +50,8 @@ class Network:
         return [interpreter.get_tensor(index)[0] for index in self._outputs]
 
     def _fit(self, planes: NDArray[np.int8], kept: Fitted) -> Interpreter:
-        if len(kept) == (KEPT_SMALL if kept is self._small else KEPT_LARGE):
-            interpreter = kept.pop(next(iter(kept)))
-        else:
-            interpreter = Interpreter(model_content=self._content, num_threads=1)
-            self._outputs = [output["index"] for output in interpreter.get_output_details()]
+        is_full = len(kept) == (KEPT_SMALL if kept is self._small else KEPT_LARGE)
+        interpreter = kept.pop(next(iter(kept))) if is_full else self._unused.pop()
         interpreter.resize_tensor_input(0, (1, *planes.shape))
-        # LiteRT announces itself here, and has no setting against it.
-        without_c_messages(interpreter.allocate_tensors)
+        interpreter.allocate_tensors()
         return interpreter

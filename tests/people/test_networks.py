@@ -91,7 +91,7 @@ def test_the_stated_work_is_that_of_the_shipped_layers(name, stated):
 
 
 def test_a_network_answers_alike_whatever_shapes_it_has_had():
-    rng, used = np.random.default_rng(0), Network("finder")
+    rng, used = np.random.default_rng(0), Network("finder", flexible=True)
     for rows, columns in 8 * rng.integers(1, 5, (40, 2)):
         planes = rng.integers(-128, 128, (rows, columns, 48), np.int8)
         assert np.array_equal(used(planes)[0], Network("finder")(planes)[0])

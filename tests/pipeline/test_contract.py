@@ -10,7 +10,8 @@ from watching import overlap, watch
 from edgegait import Config, Frame, Pipeline
 from edgegait.errors import InputError
 from edgegait.pacing import MOST_EASE, Pacing
-from edgegait.simulation import crossing
+from edgegait.people import cutter, lookout
+from edgegait.simulation import crossing, crowd
 
 FPS = 15
 
@@ -204,6 +205,18 @@ def test_easing_saves_work_and_loses_nobody(pictures):
         assert (pipeline.tally.people, pipeline.tally.scored) == (1, 1)
         work.append(pipeline.multiply_adds["finder"])
     assert work[1] < 0.7 * work[0]
+
+
+def test_cuts_wait_for_a_frame_that_the_finder_leaves_free():
+    pipeline, totals, begun = Pipeline(), [], []
+    for frame in crowd(8, (640, 480), duration=2.5, start=0.3).frames(30):
+        begun += [event for event in pipeline.process(frame) if event.type == "new"]
+        totals.append([pipeline.multiply_adds[name] for name in ("finder", "cutter")])
+    finding, cutting = np.diff(totals, axis=0).T
+    assert (finding + cutting)[cutting > 0].max() < 1.001 * lookout.WORK_A_SECOND / 30
+    assert cutting[finding == 0].sum() > 10 * cutter.MULTIPLY_ADDS
+    assert len(begun) >= 5
+    assert None not in [event.distance for event in begun]
 
 
 def test_a_busy_board_eases_off_and_recovers():
