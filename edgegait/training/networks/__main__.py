@@ -1,7 +1,10 @@
 """Rebuild the shipped finder and cutter: python -m edgegait.training.networks STILLS WHEEL"""
 
+import ctypes
 import logging
+import os
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import click
@@ -10,24 +13,39 @@ import numpy as np
 import torch
 
 from edgegait.people.network import WEIGHTS
-from edgegait.training.networks import descent, examples
+from edgegait.training.networks import examples
 from edgegait.training.networks.architecture import FOLDED_WORTHS, WORTHS, Cutter, Finder
-from edgegait.training.networks.descent import Syllabus
+from edgegait.training.networks.descent import Syllabus, as_input, train
 from edgegait.training.networks.export import export
+from edgegait.training.networks.losses import cutter_loss, finder_loss
 from edgegait.training.networks.stock import gather
+from edgegait.training.networks.supply import Supply, folded_planes_of, planes_of
 from edgegait.training.networks.teacher import Teacher
+
+# glibc's M_TRIM_THRESHOLD and M_MMAP_THRESHOLD. By default each step's memory goes back to the
+# system, and takes a twentieth of the next step to fetch again.
+_KEPT_MEMORY = {-1: 2**30, -3: 2**25}
 
 SYLLABI = {
     "cutter": Syllabus(
-        Cutter, [examples.cutter_example], descent.planes_of, WORTHS, descent.cutter_loss, 34_000
+        Cutter,
+        6 * [examples.cutter_example],
+        planes_of,
+        WORTHS,
+        cutter_loss,
+        rounds=5_600,
+        fresh=5,
+        kept=700,
     ),
     "finder": Syllabus(
         Finder,
         [partial(examples.finder_example, shape=shape) for shape in examples.FINDER_SHAPES],
-        descent.folded_planes_of,
+        folded_planes_of,
         FOLDED_WORTHS,
-        descent.finder_loss,
-        66_000,
+        finder_loss,
+        rounds=8_400,
+        fresh=5,
+        kept=4000,
     ),
 }
 
@@ -52,16 +70,30 @@ def rebuild(
     output.mkdir(parents=True, exist_ok=True)
     teacher = Teacher(wheel)
     stock = gather([teacher.outline(np.asarray(cv2.imread(str(file)))) for file in files], seed)
-    for name in [only] if only else SYLLABI:
-        syllabus = SYLLABI[name]._replace(steps=round(effort * SYLLABI[name].steps))
-        network = descent.train(syllabus, stock, seed)
+    for option, size in _KEPT_MEMORY.items():
+        ctypes.CDLL(None).mallopt(option, size)
+
+    def build(name: str, niceness: int = 0) -> None:
+        os.nice(niceness)
+        syllabus = SYLLABI[name]._replace(rounds=round(effort * SYLLABI[name].rounds))
+        network = train(syllabus, stock, seed)
         export(network, _typical_input(syllabus, stock), syllabus.worths, output / f"{name}.tflite")
+
+    if only:
+        return build(only)
+    # The finder takes longest, so the cutter gets the time that it leaves.
+    cutter = get_context("fork").Process(target=build, args=("cutter", 19))
+    cutter.start()
+    build("finder")
+    cutter.join()
+    if cutter.exitcode:
+        raise click.ClickException("the cutter was not rebuilt: try again with --only cutter")
 
 
 def _typical_input(syllabus: Syllabus, stock: examples.Stock) -> torch.Tensor:
     """Enough to show the range of each layer's values."""
-    drawn = descent.draw(syllabus, syllabus.examples[0], stock, np.random.default_rng(0), 200)
-    return descent.as_input(torch.from_numpy(np.stack([one[0] for one in drawn])), syllabus.worths)
+    ((planes, *_),) = Supply(syllabus.examples[:1], syllabus.planes_of, stock, 200, 0)[0]
+    return as_input(planes, syllabus.worths)
 
 
 if __name__ == "__main__":
