@@ -43,7 +43,7 @@ SYLLABI = {
         folded_planes_of,
         FOLDED_WORTHS,
         finder_loss,
-        rounds=8_400,
+        rounds=6_000,
         fresh=5,
         kept=4000,
     ),
