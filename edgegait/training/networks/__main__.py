@@ -34,7 +34,6 @@ SYLLABI = {
         WORTHS,
         cutter_loss,
         rounds=5_600,
-        fresh=5,
         kept=700,
     ),
     "finder": Syllabus(
@@ -44,7 +43,6 @@ SYLLABI = {
         FOLDED_WORTHS,
         finder_loss,
         rounds=6_000,
-        fresh=5,
         kept=4000,
     ),
 }

@@ -13,7 +13,7 @@ from edgegait.training.networks.supply import Example, Planes, Recent, Supply
 
 logger = logging.getLogger(__name__)
 
-BATCH = 32
+BATCH, FRESH = 32, 5
 MATRIX_RATE, OTHER_RATE = 0.006, 0.003
 # Rounds: drawn before the first step, over which the rates rise, and between log lines.
 _HEAD_START, _WARM_UP, _LOGGED = 60, 16, 200
@@ -22,7 +22,7 @@ _HEAD_START, _WARM_UP, _LOGGED = 60, 16, 200
 class Syllabus(NamedTuple):
     """What a network is taught. A round is one step on each of `examples`.
 
-    Of each batch, so many examples are `fresh`, and the rest from the last ones `kept`.
+    Of each batch, `FRESH` examples are new, and the rest from the last ones `kept`.
     """
 
     network: Callable[[], nn.Module]
@@ -31,7 +31,6 @@ class Syllabus(NamedTuple):
     worths: Tensor
     loss: Callable[..., Tensor]
     rounds: int
-    fresh: int
     kept: int
 
 
@@ -42,7 +41,7 @@ def as_input(planes: Tensor, worths: Tensor) -> Tensor:
 def train(syllabus: Syllabus, stock: Stock, seed: int) -> nn.Module:
     torch.manual_seed(seed)
     rounds = syllabus.rounds
-    supply = Supply(syllabus.examples, syllabus.planes_of, stock, syllabus.fresh, seed)
+    supply = Supply(syllabus.examples, syllabus.planes_of, stock, FRESH, seed)
     drawn = supply.first(_HEAD_START + rounds)
     pools = [Recent(like, syllabus.kept) for like in supply[0]]
     network = syllabus.network()

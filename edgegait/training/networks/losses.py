@@ -17,25 +17,22 @@ def finder_loss(cells: Tensor, answer: Tensor) -> Tensor:
         -((1 - chance) ** 2) * functional.logsigmoid(logit),
         -(chance**2) * (1 - heat) ** 4 * functional.logsigmoid(-logit),
     )
-    rows, columns = (torch.arange(side) for side in heat.shape[1:])
-    at = (torch.stack(torch.meshgrid(columns, rows, indexing="xy"))[None] + 0.5) * CELL
-    said, true = cells[:, 1:].float(), answer[:, 3:]
+    index, row, column = (weight > 0).nonzero(as_tuple=True)
+    at = (torch.stack([column, row], 1) + 0.5) * CELL
+    said, true = cells[index, 1:, row, column].float(), answer[index, 3:, row, column]
     reach = said[:, :4].clamp(max=7).exp()
     near, far, first, last = at - reach[:, :2], at + reach[:, 2:], true[:, :2], true[:, 2:4]
-    common = _area((far.minimum(last) - near.maximum(first)).clamp(min=0))
-    union = _area(far - near) + _area(last - first) - common + 1e-3
-    hull = _area(far.maximum(last) - near.minimum(first)) + 1e-3
+    common = (far.minimum(last) - near.maximum(first)).clamp(min=0).prod(1)
+    union = (far - near).prod(1) + (last - first).prod(1) - common
+    hull = (far.maximum(last) - near.minimum(first)).prod(1)
     # The tracker goes by the head, so its place counts for more than the box's area says.
     head = (at[:, 0] + CELL * said[:, 4] - true[:, 4]).abs() + (near[:, 1] - first[:, 1]).abs()
     wanted = torch.stack([true[:, 5], (common / union).detach()], 1)
     verdicts = functional.binary_cross_entropy_with_logits(said[:, 5:], wanted, reduction="none")
     errors = 6 * (2 - common / union - union / hull) + verdicts.sum(1)
     errors += 5 * head / (last[:, 1] - first[:, 1] + 10)
-    return (focal * scored + errors * weight).sum() / (scored * centre).sum().clamp(min=1)
-
-
-def _area(sides: Tensor) -> Tensor:
-    return sides[:, 0] * sides[:, 1]
+    total = (focal * scored).sum() + (errors * weight[index, row, column]).sum()
+    return total / scored[centre].sum().clamp(min=1)
 
 
 def cutter_loss(outputs: tuple[Tensor, Tensor], cover: Tensor, truth: Tensor) -> Tensor:
