@@ -36,12 +36,12 @@ def test_a_walk_in_frigates_shape(mosquitto, opened):
     heard, camera = mosquitto.subscribe(), scripted_camera()
     output = opened(MqttOutput(mosquitto.url), camera)
     until(lambda: heard.last("edgegait/door/estimate") == "nobody")
-    assert heard.last("edgegait/available") == "online"
+    until(lambda: heard.last("edgegait/available") == "online")
 
     output.on_events(camera, [event("new", 7), event("new", 8, height=60)])
     output.on_events(camera, [event("update", 7, "female", seconds=2.0)])
     until(lambda: heard.last("edgegait/door/estimate") == "female")
-    assert heard.last("edgegait/door/person") == "2"
+    until(lambda: heard.last("edgegait/door/person") == "2")
 
     output.on_events(camera, [event("end", 7, "female", seconds=3.0), event("end", 8)])
     output.close()
@@ -79,6 +79,7 @@ def test_a_cameras_outage_is_announced(mosquitto, opened):
     heard, camera = mosquitto.subscribe(), scripted_camera()
     output = opened(MqttOutput(mosquitto.url), camera)
     until(lambda: heard.last("edgegait/door/available") == "online")
+    until(lambda: heard.last("edgegait/available") and heard.last("edgegait/stats"))
     camera.stats.online, camera.stats.problem = False, "timed out"
     output.on_status(camera)
     until(lambda: heard.last("edgegait/door/available") == "offline")
@@ -351,7 +352,7 @@ def test_a_second_device_stands_aside_and_stays_there(mosquitto, opened, caplog,
         return output
 
     first = device("first", 1)
-    until(lambda: heard.last("edgegait/owner"))
+    until(lambda: heard.last("edgegait/owner") and heard.last("edgegait/available"))
     device("second", 2).close()
     (aside,) = re.findall(r"publishes under (edgegait-\w+)", caplog.text)
     until(lambda: heard.last(f"{aside}/available") == "offline")
@@ -383,4 +384,5 @@ def test_devices_that_claim_a_prefix_at_once_end_up_apart(mosquitto, opened):
 
     until(lambda: len(set(owners().values())) == 3)
     assert "edgegait/owner" in owners()
+    until(lambda: heard.on("edgegait/available"))
     assert set(heard.on("edgegait/available")) == {"online"}
