@@ -1,5 +1,7 @@
 """The `edgegait` command: finds a subcommand, and turns every failure into one line."""
 
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -98,6 +100,8 @@ def _fill_closed_streams() -> None:
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one command and exit with its status."""
     _fill_closed_streams()
+    # Python would search all the libraries for garbage as it exits: a fifth of a short run.
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:] if arguments is None else arguments
     conceal(arguments)
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
