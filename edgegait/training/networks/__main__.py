@@ -33,7 +33,7 @@ SYLLABI = {
         planes_of,
         WORTHS,
         cutter_loss,
-        rounds=5_600,
+        rounds=2_600,
         kept=700,
     ),
     "finder": Syllabus(
@@ -42,7 +42,7 @@ SYLLABI = {
         folded_planes_of,
         FOLDED_WORTHS,
         finder_loss,
-        rounds=6_000,
+        rounds=3_000,
         kept=4000,
     ),
 }

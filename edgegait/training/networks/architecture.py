@@ -35,7 +35,7 @@ class Layer(nn.Module):
     def forward(self, planes: Tensor) -> Tensor:
         padding = self.shape[1] // 2, self.shape[2] // 2
         sums = functional.conv2d(planes, self.kernel, None, self.stride, padding)
-        return torch.relu(self.norm(sums))
+        return torch.relu_(self.norm(sums))
 
 
 class Hourglass(nn.Module):
