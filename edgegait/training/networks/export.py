@@ -1,4 +1,4 @@
-"""A trained network as a LiteRT file of signed bytes, which runs three times as fast as floats."""
+"""A trained network as a LiteRT file of signed bytes, which runs up to 3x as fast as floats."""
 
 from pathlib import Path
 from typing import Any
