@@ -69,12 +69,18 @@ class Engine:
         if self.scene.camera_moving:
             self._uncut.clear()
             return news
-        if is_due or fresh:
+        # The cut that gave someone an id is their first silhouette too.
+        for track, outline in lookout.outlines.items():
+            if track.id and (visitor := visitors[track.id]).wants_cut(seconds):
+                visitor.take_cut(outline, seconds, frame, seconds)
+        if is_due:
             self._choose_cuts(seconds, ease)
         # A gait cannot wait for a quieter frame.
         room = MOST_CUTS if setting.wants_every_step else lookout.room
         for visitor in self._uncut[:room]:
-            visitor.cut(seconds, frame, self._last_cuts)
+            outline = setting.cutter.cut(self.scene, visitor.track.box)
+            setting.stopwatch.lap("cutter")
+            visitor.take_cut(outline, seconds, frame, self._last_cuts)
             self._untold[visitor.track.id] = visitor
         del self._uncut[:room]
         # A GEI adds little, and in a crowd the mixture seldom shows anyone alone for a cycle.

@@ -134,11 +134,9 @@ class Visitor:
             and (self._could_change_answer() or self._has_other_use())
         )
 
-    def cut(self, seconds: float, frame: int, asked: float) -> None:
+    def take_cut(self, outline: Outline, seconds: float, frame: int, asked: float) -> None:
         """The next cut is timed from when this one was `asked` for, which may be frames ago."""
         setting = self._setting
-        outline = setting.cutter.cut(setting.scene, self.track.box)
-        setting.stopwatch.lap("cutter")
         if self._has_feet_out() and outline.upper > 0.35:
             self.stature = outline.stature * outline.scale
         self._is_clear = outline.whole >= LEAST_WHOLE

@@ -5,7 +5,7 @@ import math
 from edgegait._native.people import Track, Tracker, plan_windows
 from edgegait._native.scene import Foreground
 from edgegait.events import MIN_HEIGHT, Corners
-from edgegait.people.cutter import MULTIPLY_ADDS, Cutter
+from edgegait.people.cutter import MULTIPLY_ADDS, Cutter, Outline
 from edgegait.people.finder import Finder
 from edgegait.stopwatch import Stopwatch
 
@@ -31,7 +31,8 @@ TINY_SPEED = 2.5
 
 class Lookout:
     """Of the last frame, `searched` is whether it was compared with its background, `checked`
-    whether the cutter saw candidates in it, and `room` how many more cuts it can take.
+    whether candidates were judged in it, `outlines` what the cutter made of them, and `room` how
+    many more cuts it can take.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Lookout:
     ) -> None:
         self.searched = self.checked = self.is_crowded = False
         self.room = 0
+        self.outlines: dict[Track, Outline] = {}
         self._scene, self._tracker, self._finder, self._cutter = scene, tracker, finder, cutter
         self._size, self._stopwatch = size, stopwatch
         self._since_search = self._since_glance = 0.0
@@ -57,6 +59,7 @@ class Lookout:
 
         `ease` spaces out the looks alone: it is slower glances that would lose people.
         """
+        self.outlines.clear()
         before = self._finder.multiply_adds
         looked = self._search(elapsed, ease)
         work = self._finder.multiply_adds - before
@@ -137,7 +140,7 @@ class Lookout:
                 continue
             box = track.box
             if box[3] - box[1] >= TINY_HEIGHT:
-                outline = self._cutter.check(self._scene, box)
+                outline = self.outlines[track] = self._cutter.check(self._scene, box)
                 self.room -= 1
                 # Whoever is cut by the top of the picture has no upper body to judge.
                 upper = max(outline.upper, 0.5 * (box[1] < 3 and box[3] > MIN_HEIGHT))

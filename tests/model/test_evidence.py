@@ -77,8 +77,8 @@ def test_an_answer_is_overturned_only_by_clear_evidence():
 
 @pytest.fixture
 def cuts(monkeypatch):
-    times, cut = [], Visitor.cut
-    monkeypatch.setattr(Visitor, "cut", lambda *given: times.append(given[1]) or cut(*given))
+    times, take = [], Visitor.take_cut
+    monkeypatch.setattr(Visitor, "take_cut", lambda *given: times.append(given[2]) or take(*given))
     return times
 
 
