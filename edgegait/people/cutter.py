@@ -19,7 +19,7 @@ UPPER_BODY = 0.45
 # Where the top of the picture cuts more of the crop's columns than this, the head is missing.
 GRAZING_COLUMNS = 7
 SILHOUETTE_ROWS = 2 * ROWS
-MULTIPLY_ADDS = 17_197_248
+MULTIPLY_ADDS = 9_938_496
 
 
 class Outline(NamedTuple):

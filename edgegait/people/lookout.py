@@ -22,7 +22,7 @@ USUAL_CELLS, USUAL_HEIGHT = 6, 32
 MOST_REGIONS = 48
 MOST_CHECKS = 3
 # The multiply-adds that a second's frames share evenly. Cuts beyond that wait for the next frame.
-WORK_A_SECOND, SHORTEST_FRAME = 2.1e9, 1 / 30
+WORK_A_SECOND, SHORTEST_FRAME = 1.6e9, 1 / 30
 # Under this many pixels there is nothing to cut, so it takes a walk of this many heights instead.
 TINY_HEIGHT, TINY_TRAVEL = 26, 1.0
 # Heights a second. Snow and insects are faster.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import torch
@@ -38,23 +39,25 @@ class Layer(nn.Module):
         return torch.relu_(self.norm(sums))
 
 
-class Hourglass(nn.Module):
-    """After `stem`, halves the picture for each further one of `widths`, then doubles it back.
+def chain(*widths: int, side: int = 3, stride: int = 2, tall: bool = False) -> nn.Sequential:
+    """Layers from each width to the next. The first has the `side` and the `stride`.
 
-    `kernels` holds, for each halving, the rows of the kernels that follow it.
+    If `tall`, the second has five rows, which reach from a neck toward the feet.
     """
+    first, *others = pairwise(widths)
+    layers = [Layer(*pair, rows=5 if tall and not i else 3) for i, pair in enumerate(others)]
+    return nn.Sequential(Layer(*first, side, stride), *layers)
 
-    def __init__(
-        self, stem: nn.Module, widths: Sequence[int], kernels: Sequence[Sequence[int]]
-    ) -> None:
+
+class Hourglass(nn.Module):
+    """Each chain of `down` halves the picture. It is then doubled back, to each width of `up`."""
+
+    def __init__(self, down: Sequence[nn.Sequential], up: Sequence[int]) -> None:
         super().__init__()
-        self.down = nn.ModuleList([stem])
-        for (narrow, wide), heights in zip(pairwise(widths), kernels, strict=True):
-            layers = [Layer(wide, wide, rows=rows) for rows in heights]
-            self.down.append(nn.Sequential(Layer(narrow, wide, stride=2), *layers))
-        steps = list(pairwise(widths))[::-1]
-        self.narrow = nn.ModuleList(Layer(wide, narrow, side=1) for narrow, wide in steps)
-        self.blend = nn.ModuleList(Layer(narrow, narrow) for narrow, _ in steps)
+        self.down = nn.ModuleList(down)
+        coarsest, *beside = (list(level.children())[-1].shape[0] for level in down[::-1])
+        self.narrow = nn.ModuleList(map(partial(Layer, side=1), [coarsest, *up], beside))
+        self.blend = nn.ModuleList(map(Layer, beside, up))
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         """The finest features and the coarsest."""
@@ -74,12 +77,16 @@ class Finder(nn.Module):
     neck, and the logits of their upper body's share in view and of the box's overlap.
     """
 
-    def __init__(self, widths: Sequence[int] = (16, 32, 64, 64)) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        stem = nn.Sequential(Layer(FOLDED_PLANES, 32, side=1), Layer(32, widths[0]))
-        # Tall kernels reach from the neck to the feet.
-        self.body = Hourglass(stem, widths, [(3, 3), (5, 3), (5,)])
-        self.head = nn.Conv2d(widths[0], 8, 1)
+        down = [
+            chain(FOLDED_PLANES, 32, 16, side=1, stride=1),
+            chain(16, 32, 32, 32),
+            chain(32, 64, 64, 64, tall=True),
+            chain(64, 64, 64, tall=True),
+        ]
+        self.body = Hourglass(down, up=[64, 32, 16])
+        self.head = nn.Conv2d(16, 8, 1)
         self.head.bias = nn.Parameter(torch.tensor([-4.0, 2.0, 2.0, 2.0, 3.3, 0, 0, 0]))
 
     def forward(self, planes: Tensor) -> Tensor:
@@ -90,12 +97,13 @@ class Finder(nn.Module):
 class Cutter(nn.Module):
     """The logits of the mask, and four verdicts on the whole crop."""
 
-    def __init__(self, widths: Sequence[int] = (16, 32, 48, 64)) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.body = Hourglass(Layer(PLANES, widths[0], stride=2), widths, [(3,), (3, 3), (3,)])
-        self.mask = nn.Conv2d(widths[0], 4, 1)
+        down = [chain(PLANES, 16), chain(16, 32, 16), chain(16, 24, 32, 32), chain(32, 56, 56)]
+        self.body = Hourglass(down, up=[32, 16, 16])
+        self.mask = nn.Conv2d(16, 4, 1)
         self.judge = nn.Sequential(
-            nn.Flatten(), nn.Linear(widths[-1] * 6 * 3, 48), nn.ReLU(), nn.Linear(48, 4)
+            nn.Flatten(), nn.Linear(56 * 6 * 3, 48), nn.ReLU(), nn.Linear(48, 4)
         )
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
