@@ -50,7 +50,7 @@ def chain(*widths: int, side: int = 3, stride: int = 2, tall: bool = False) -> n
 
 
 class Hourglass(nn.Module):
-    """Each chain of `down` halves the picture. It is then doubled back, to each width of `up`."""
+    """Each later chain of `down` halves the picture, and each width of `up` doubles it back."""
 
     def __init__(self, down: Sequence[nn.Sequential], up: Sequence[int]) -> None:
         super().__init__()
